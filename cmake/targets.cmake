@@ -1,0 +1,30 @@
+# The language level, warnings and sanitizers that every target of this project shares.
+function(beliefbench_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # Contraction is off so that targets and weights have the same bits on every CPU; kernels ask for FMA by name.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off -fno-math-errno)
+  if(BELIEFBENCH_WERROR)
+    target_compile_options(${target} PRIVATE -Werror)
+    # GCC 12 reports overlapping copies inside std::string that do not exist (GCC bug 105329).
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+      target_compile_options(${target} PRIVATE -Wno-restrict)
+    endif()
+  endif()
+  if(BELIEFBENCH_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+  endif()
+  if(BELIEFBENCH_UNITY)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  endif()
+endfunction()
+
+# Adds every source under the folder `topic` to `target`, as one unity group.
+function(beliefbench_add_topic target topic)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${topic}/*.cpp")
+  # Highway includes these once for each instruction set, so they are compiled alone.
+  set(grouped ${sources})
+  list(FILTER grouped EXCLUDE REGEX "_simd\\.cpp$")
+  set_source_files_properties(${grouped} PROPERTIES UNITY_GROUP ${topic})
+  target_sources(${target} PRIVATE ${sources})
+endfunction()

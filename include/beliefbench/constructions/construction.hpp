@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "beliefbench/model/kernel.hpp"
+#include "beliefbench/model/network.hpp"
+#include "beliefbench/model/network_size.hpp"
+
+namespace beliefbench {
+
+struct BuildOptions {
+  /// The total variation to build for.
+  double tolerance = 1e-6;
+  /// w itself; otherwise it follows from the tolerance.
+  std::optional<double> sharpness;
+  /// The most parameters allowed.
+  std::optional<std::int64_t> budget;
+  /// For constructions that draw random numbers.
+  std::uint64_t seed = 1;
+};
+
+struct BuiltNetwork {
+  /// Owns all that it needs: it may outlive the target.
+  std::unique_ptr<Network> network;
+  /// The w that was used.
+  double sharpness = 0;
+  /// The parameters that the theorem lets vary.
+  std::int64_t free_parameters = -1;
+};
+
+/// Whose claim a network's size is.
+enum class SizeOrigin {
+  kPaper,      ///< Stated by a paper.
+  kExtension,  ///< This project's extension of a paper to sizes that it does not treat.
+  kProject,    ///< A construction that no paper states.
+  kRefuted,    ///< Stated by a paper, but not enough for every target.
+};
+
+/// What is known of a construction at one (k, n) without building it.
+struct Blueprint {
+  NetworkSize size;
+  std::int64_t free_parameters = -1;
+  /// False if the built size depends on the target or on a search, and `size` only guides planning.
+  bool exact = true;
+  /// True for a belief network under an RBM, whose kernel is read by conditioning; false for a feed-forward one.
+  bool joint = false;
+  SizeOrigin origin = SizeOrigin::kProject;
+  /// One line that a table should show beside this size, or nothing.
+  std::string note;
+  /// The number of parameters as a formula in n and k, or nothing.
+  std::string parameter_formula;
+  /// The memory that build() needs beyond the target.
+  double build_bytes = 0;
+};
+
+/// A recipe that turns a target kernel into the weights of a network.
+class Construction {
+ public:
+  virtual ~Construction() = default;
+
+  virtual std::string name() const = 0;
+  /// One line, with the source.
+  virtual std::string summary() const = 0;
+  /// Cheap at any k >= 0 and n >= 1. Throws Unsupported if there is no such network.
+  virtual Blueprint blueprint(int k, int n) const = 0;
+  /// Throws Unsupported if there is no such network for this target or budget.
+  virtual BuiltNetwork build(const Kernel& target, const BuildOptions& options) const = 0;
+};
+
+}  // namespace beliefbench

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "beliefbench/constructions/construction.hpp"
+
+namespace beliefbench {
+
+/// The constructions that a program offers, by name.
+class Registry {
+ public:
+  /// Throws InputError if the name is taken.
+  void add(std::shared_ptr<const Construction> construction);
+  /// Throws InputError, listing the names and suggesting the nearest, if there is none.
+  std::shared_ptr<const Construction> get(std::string_view name) const;
+  /// In the order in which they were added.
+  std::vector<std::string> names() const;
+
+ private:
+  std::vector<std::shared_ptr<const Construction>> constructions_;
+};
+
+/// Every construction of this library.
+Registry builtin_constructions();
+
+/// The five constructions of the two papers, which are the default of a study.
+std::vector<std::string> paper_constructions();
+
+}  // namespace beliefbench

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include "beliefbench/model/kernel.hpp"
+#include "beliefbench/model/network.hpp"
+#include "beliefbench/model/network_size.hpp"
+
+namespace beliefbench {
+
+enum class Method { kAuto, kReference, kDense, kButterfly, kLazy, kShallow };
+
+std::string_view method_name(Method method);
+/// Throws InputError, listing the names, if there is no such method.
+Method parse_method(std::string_view name);
+
+struct EvaluationOptions {
+  Method method = Method::kAuto;
+  /// The most mass that may be dropped from a row.
+  double resolution = 1e-12;
+  /// A step that would need more memory, or is expected to need far more time, throws TooLarge instead of starting.
+  double max_bytes = std::numeric_limits<double>::infinity();
+  double max_seconds = std::numeric_limits<double>::infinity();
+};
+
+struct Evaluation {
+  Kernel kernel;
+  /// A proven bound on the total variation between `kernel` and the network's true kernel, in the worst row.
+  double error_bound = 0;
+  /// The part of the bound that is mass left out rather than rounding. An entry near or below it may be far off in
+  /// ratio, and so may its logarithm.
+  double dropped_mass = 0;
+  /// The methods that did the work, such as "lazy" or "dense+butterfly".
+  std::string method;
+  /// Wall time, split into waiting for the network to make its layers (which counts as building) and the rest.
+  double fill_seconds = 0;
+  double eval_seconds = 0;
+};
+
+/// Computes a network's kernel from its weights alone, on thread_count() threads, with the same bits on any number.
+/// Throws Unsupported if a forced method does not apply, and TooLarge if a limit stands in the way.
+Evaluation evaluate(const Network& network, const EvaluationOptions& options = {});
+
+struct EvaluationCost {
+  double seconds = 0;  ///< A rough figure for one core, good for planning only.
+  double bytes = 0;
+};
+
+/// What evaluate() is expected to need on a sharp network of this size, before it is built.
+EvaluationCost expected_evaluation_cost(int k, int n, const NetworkSize& size, Method method);
+
+/// The instruction set that the kernels use on this machine, such as "AVX2".
+std::string simd_target();
+
+}  // namespace beliefbench

@@ -1,0 +1,40 @@
+#include "beliefbench/constructions/registry.hpp"
+
+#include <utility>
+
+#include "beliefbench/model/errors.hpp"
+#include "beliefbench/model/text.hpp"
+
+namespace beliefbench {
+
+void Registry::add(std::shared_ptr<const Construction> construction) {
+  for (const std::string& name : names()) {
+    if (name == construction->name()) throw InputError("there is already a construction named '" + name + "'");
+  }
+  constructions_.push_back(std::move(construction));
+}
+
+std::shared_ptr<const Construction> Registry::get(std::string_view name) const {
+  for (const auto& construction : constructions_) {
+    if (construction->name() == name) return construction;
+  }
+  throw InputError(unknown_name_message("construction", name, names()));
+}
+
+std::vector<std::string> Registry::names() const {
+  std::vector<std::string> result;
+  result.reserve(constructions_.size());
+  for (const auto& construction : constructions_) result.push_back(construction->name());
+  return result;
+}
+
+Registry builtin_constructions() {
+  Registry registry;
+  return registry;
+}
+
+std::vector<std::string> paper_constructions() {
+  return {"montufar-fixed", "montufar-trainable", "gray", "gray-single", "sutskever-hinton"};
+}
+
+}  // namespace beliefbench

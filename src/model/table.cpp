@@ -1,0 +1,32 @@
+#include "beliefbench/model/table.hpp"
+
+#include <algorithm>
+
+#include "beliefbench/model/errors.hpp"
+#include "beliefbench/model/text.hpp"
+
+namespace beliefbench {
+
+std::size_t Column::size() const {
+  return std::visit([](const auto& cells) { return cells.size(); }, values);
+}
+
+Cell Column::cell(std::size_t row) const {
+  return std::visit([row](const auto& cells) { return Cell(cells.at(row)); }, values);
+}
+
+const Column* Table::find(std::string_view name) const {
+  const auto found =
+      std::find_if(columns.begin(), columns.end(), [&](const Column& each) { return each.name == name; });
+  return found == columns.end() ? nullptr : &*found;
+}
+
+const Column& Table::at(std::string_view name) const {
+  if (const Column* column = find(name)) return *column;
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const Column& column : columns) names.push_back(column.name);
+  throw InputError(unknown_name_message("column", name, names));
+}
+
+}  // namespace beliefbench

@@ -1,0 +1,49 @@
+#include "beliefbench/numerics/parallel.hpp"
+
+#include <omp.h>
+
+#include <atomic>
+#include <exception>
+
+namespace beliefbench {
+
+int thread_count() {
+  return omp_in_parallel() != 0 ? 1 : omp_get_max_threads();
+}
+
+void set_thread_count(int threads) {
+  omp_set_num_threads(std::max(threads, 1));
+}
+
+int thread_index() {
+  return omp_get_thread_num();
+}
+
+int team_size() {
+  return omp_get_num_threads();
+}
+
+void parallel_for(std::size_t tasks, const std::function<void(std::size_t)>& body) {
+  if (tasks <= 1 || thread_count() == 1) {
+    for (std::size_t task = 0; task < tasks; ++task) body(task);
+    return;
+  }
+  std::exception_ptr failure;
+  std::atomic<std::size_t> failed_task = tasks;
+#pragma omp parallel for schedule(monotonic : dynamic)
+  for (std::size_t task = 0; task < tasks; ++task) {
+    if (task > failed_task.load(std::memory_order_relaxed)) continue;
+    try {
+      body(task);
+    } catch (...) {
+#pragma omp critical(beliefbench_failure)
+      if (task < failed_task) {
+        failed_task = task;
+        failure = std::current_exception();
+      }
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace beliefbench

@@ -1,0 +1,27 @@
+find_package(Catch2 REQUIRED)
+
+add_library(beliefbench_test_support STATIC)
+beliefbench_configure(beliefbench_test_support)
+beliefbench_add_topic(beliefbench_test_support support)
+set_target_properties(beliefbench_test_support PROPERTIES UNITY_BUILD OFF)
+target_include_directories(beliefbench_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(beliefbench_test_support PUBLIC
+  beliefbench Catch2::Catch2 fmt::fmt HDF5::HDF5 hwy::hwy nlohmann_json::nlohmann_json Boost::headers)
+# Optimising Catch2's macros takes longer than running them.
+target_compile_options(beliefbench_test_support PUBLIC -O0)
+target_compile_definitions(beliefbench_test_support PRIVATE
+  BELIEFBENCH_PROGRAM="$<TARGET_FILE:beliefbench_program>" BELIEFBENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+foreach(topic model numerics targets constructions evaluation theory io fitting study reporting tracking cli)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${topic}/*.cpp")
+  if(sources)
+    add_executable(test_${topic})
+    beliefbench_configure(test_${topic})
+    beliefbench_add_topic(test_${topic} ${topic})
+    target_link_libraries(test_${topic} PRIVATE beliefbench_test_support)
+    add_dependencies(test_${topic} beliefbench_program)
+    add_test(NAME ${topic} COMMAND test_${topic})
+    # Tests run side by side, and a spinning OpenMP thread would take a core from the others.
+    set_tests_properties(${topic} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+  endif()
+endforeach()
