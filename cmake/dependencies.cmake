@@ -8,3 +8,5 @@ find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
 # Debian 12 ships Boost's config file, and newer CMake has no FindBoost.
 find_package(Boost REQUIRED CONFIG)
+# libLBFGS ships no CMake package.
+find_library(BELIEFBENCH_LBFGS_LIBRARY lbfgs REQUIRED)

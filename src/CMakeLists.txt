@@ -10,9 +10,17 @@ target_include_directories(beliefbench
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(beliefbench PRIVATE
-  OpenMP::OpenMP_CXX HDF5::HDF5 hwy::hwy fmt::fmt tomlplusplus::tomlplusplus
+  OpenMP::OpenMP_CXX HDF5::HDF5 hwy::hwy fmt::fmt tomlplusplus::tomlplusplus ${BELIEFBENCH_LBFGS_LIBRARY}
   $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
   $<BUILD_INTERFACE:Boost::headers>)
+
+# A command is offered if its file is there.
+file(GLOB command_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cli cli/*_command.cpp)
+list(TRANSFORM command_files REPLACE "(.*)\\.cpp" "COMMAND(\\1)")
+list(JOIN command_files " " command_list)
+file(CONFIGURE OUTPUT generated/command_list.inc CONTENT "${command_list}\n")
+target_include_directories(beliefbench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+include(${PROJECT_SOURCE_DIR}/cmake/provenance.cmake OPTIONAL)
 
 add_executable(beliefbench_program main.cpp)
 beliefbench_configure(beliefbench_program)

@@ -25,3 +25,14 @@ foreach(topic model numerics targets constructions evaluation theory io fitting 
     set_tests_properties(${topic} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
   endif()
 endforeach()
+
+# These play the user's part with other programs: h5py, pandas, LaTeX, mpirun, CMake.
+find_program(BELIEFBENCH_PYTHON python3 HINTS /usr/bin DOC "A Python with pytest, h5py, pandas and xarray")
+file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+foreach(file IN LISTS python_tests)
+  cmake_path(GET file STEM name)
+  string(REPLACE "test_" "python_" name ${name})
+  add_test(NAME ${name} COMMAND ${BELIEFBENCH_PYTHON} -B -m pytest -q -p no:cacheprovider ${file})
+  set_tests_properties(${name} PROPERTIES LABELS python ENVIRONMENT
+    "BELIEFBENCH_PROGRAM=$<TARGET_FILE:beliefbench_program>;BELIEFBENCH_BUILD_DIR=${PROJECT_BINARY_DIR};OMP_WAIT_POLICY=passive")
+endforeach()

@@ -14,11 +14,21 @@ void Registry::add(std::shared_ptr<const Construction> construction) {
   constructions_.push_back(std::move(construction));
 }
 
+void Registry::add_family(const std::string& form, Factory factory) {
+  families_[form] = std::move(factory);
+}
+
 std::shared_ptr<const Construction> Registry::get(std::string_view name) const {
   for (const auto& construction : constructions_) {
     if (construction->name() == name) return construction;
   }
-  throw InputError(unknown_name_message("construction", name, names()));
+  std::vector<std::string> allowed = names();
+  for (const auto& [form, factory] : families_) {
+    const std::string prefix = form.substr(0, form.find(':')) + ':';
+    if (name.starts_with(prefix)) return factory(name.substr(prefix.size()));
+    allowed.push_back(form);
+  }
+  throw InputError(unknown_name_message("construction", name, allowed));
 }
 
 std::vector<std::string> Registry::names() const {

@@ -20,6 +20,9 @@ struct BuildOptions {
   std::optional<std::int64_t> budget;
   /// For constructions that draw random numbers.
   std::uint64_t seed = 1;
+  /// For constructions that optimise: held-out counts in the target's shape, and when to settle for the best so far.
+  const Kernel* validation = nullptr;
+  std::optional<double> max_seconds;
 };
 
 struct BuiltNetwork {
@@ -29,6 +32,8 @@ struct BuiltNetwork {
   double sharpness = 0;
   /// The parameters that the theorem lets vary.
   std::int64_t free_parameters = -1;
+  /// One line for the row's message, such as that time cut a search short, or nothing.
+  std::string remark = {};
 };
 
 /// Whose claim a network's size is.
