@@ -1,0 +1,14 @@
+#pragma once
+
+#include "beliefbench/constructions/construction.hpp"
+#include "beliefbench/evaluation/evaluate.hpp"
+
+namespace beliefbench {
+
+/// The least w, to one part in a thousand, at which error plus bound is within build.tolerance. Bisects, so it takes
+/// about a dozen evaluations and assumes that the error falls as w rises; the w returned was seen to meet the
+/// tolerance. Empty if not even four times the construction's own w does, or if the construction has no w.
+std::optional<double> minimal_sharpness(const Construction& construction, const Kernel& target, BuildOptions build,
+                                        const EvaluationOptions& evaluation);
+
+}  // namespace beliefbench

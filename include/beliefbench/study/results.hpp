@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "beliefbench/model/table.hpp"
+
+namespace beliefbench {
+
+/// The columns of /results, in order. This list makes both ResultRow and the file; docs/results.md describes each.
+#define BELIEFBENCH_RESULT_COLUMNS(INTEGER, REAL, TEXT)                              \
+  TEXT(construction)                                                                 \
+  TEXT(target)                                                                       \
+  INTEGER(n)                                                                         \
+  INTEGER(k)                                                                         \
+  INTEGER(seed)                                                                      \
+  REAL(tolerance)                                                                    \
+  REAL(sharpness) /* the w that was used */                                          \
+  INTEGER(budget)                                                                    \
+  INTEGER(threads)                                                                   \
+  INTEGER(repetition)                                                                \
+  INTEGER(run) /* the row in /runs */                                                \
+  TEXT(case_id)                                                                      \
+  TEXT(target_hash)                                                                  \
+  TEXT(status)                                                                       \
+  TEXT(message)                                                                      \
+  INTEGER(layers)                                                                    \
+  INTEGER(max_width)                                                                 \
+  INTEGER(hidden_units)                                                              \
+  INTEGER(parameters)                                                                \
+  INTEGER(nonzero_parameters)                                                        \
+  INTEGER(free_parameters)                                                           \
+  INTEGER(target_dimension)                                                          \
+  REAL(log2_max_weight)                                                              \
+  REAL(error_tv)                                                                     \
+  REAL(error_tv_mean)                                                                \
+  REAL(error_kl)                                                                     \
+  REAL(error_max_abs)                                                                \
+  REAL(error_bound)                                                                  \
+  TEXT(method) /* those that did the work */                                         \
+  REAL(build_seconds)                                                                \
+  REAL(eval_seconds)                                                                 \
+  REAL(cpu_seconds)                                                                  \
+  INTEGER(peak_bytes)                                                                \
+  TEXT(network_kind) /* "joint" (read by conditioning if k > 0) or "feed-forward" */ \
+  TEXT(size_origin)  /* "paper", "extension", "project" or "refuted" */              \
+  TEXT(size_note)                                                                    \
+  TEXT(parameter_formula)                                                            \
+  TEXT(asked_sharpness) /* "auto" (from the tolerance), "minimal" or a number */     \
+  TEXT(asked_method)                                                                 \
+  REAL(resolution)                                                                   \
+  REAL(max_seconds)                                                                  \
+  INTEGER(max_memory)                                                                \
+  REAL(dropped_mass)                                                                 \
+  INTEGER(kl_rests_on_dropped) /* 1 or 0 */                                          \
+  REAL(pseudocount)            /* the one that was used */                           \
+  REAL(test_log_likelihood)    /* nats a sample */                                   \
+  INTEGER(test_rests_on_dropped)                                                     \
+  TEXT(test_hash)                                                                    \
+  TEXT(validation_hash)
+
+/// The columns of /runs, which has a row for each invocation that added rows.
+#define BELIEFBENCH_RUN_COLUMNS(INTEGER, REAL, TEXT)                                           \
+  TEXT(time) /* ISO 8601, UTC */                                                               \
+  TEXT(command_line)                                                                           \
+  TEXT(version)                                                                                \
+  TEXT(commit) /* empty if built without git */                                                \
+  TEXT(compiler)                                                                               \
+  TEXT(flags)                                                                                  \
+  TEXT(build_type)                                                                             \
+  TEXT(cpu)                                                                                    \
+  TEXT(simd_target)                                                                            \
+  TEXT(host)                                                                                   \
+  INTEGER(cores)                                                                               \
+  TEXT(run_id)     /* unique, and unchanged by merging */                                      \
+  TEXT(build_id)   /* a hash of the program's file */                                          \
+  TEXT(machine_id) /* a hash of cpu and simd_target: a cluster's like nodes are one machine */ \
+  TEXT(study_id)   /* a hash of the whole grid, the same in each of its shards */              \
+  INTEGER(shard)                                                                               \
+  INTEGER(shards)                                                                              \
+  INTEGER(planned_rows) /* of this shard, or of the whole study */                             \
+  INTEGER(found_rows)   /* those of them that the file already had */
+
+#define BELIEFBENCH_INTEGER_FIELD(name) std::int64_t name = -1;
+#define BELIEFBENCH_REAL_FIELD(name) double name = std::numeric_limits<double>::quiet_NaN();
+#define BELIEFBENCH_TEXT_FIELD(name) std::string name;
+
+/// One repetition of one case. What was not measured is -1, NaN or empty.
+struct ResultRow {
+  BELIEFBENCH_RESULT_COLUMNS(BELIEFBENCH_INTEGER_FIELD, BELIEFBENCH_REAL_FIELD, BELIEFBENCH_TEXT_FIELD)
+};
+
+struct RunRow {
+  BELIEFBENCH_RUN_COLUMNS(BELIEFBENCH_INTEGER_FIELD, BELIEFBENCH_REAL_FIELD, BELIEFBENCH_TEXT_FIELD)
+};
+
+#undef BELIEFBENCH_INTEGER_FIELD
+#undef BELIEFBENCH_REAL_FIELD
+#undef BELIEFBENCH_TEXT_FIELD
+
+/// The values of the column `status`.
+namespace status {
+inline constexpr const char* kOk = "ok";
+inline constexpr const char* kAboveTolerance = "above-tolerance";
+inline constexpr const char* kUnresolved = "unresolved";
+inline constexpr const char* kUnsupported = "unsupported";
+inline constexpr const char* kTooLarge = "too-large";
+inline constexpr const char* kTimeout = "timeout";
+inline constexpr const char* kFailed = "failed";
+}  // namespace status
+
+/// True if the row's network was built and evaluated, whatever its error.
+bool was_measured(const ResultRow& row);
+
+/// The content of a results file. Later runs come later in `runs`.
+struct Results {
+  Table results;
+  Table runs;
+};
+
+Table to_table(std::span<const ResultRow> rows);
+Table to_table(std::span<const RunRow> rows);
+/// A column that the table lacks counts as not measured. Throws InputError if one has the wrong type.
+std::vector<ResultRow> result_rows(const Table& table);
+std::vector<RunRow> run_rows(const Table& table);
+
+/// Has every declared column, with its declared type, and then any others that the file has. Includes the rows that
+/// a running or killed study has only in its journal so far. Throws InputError on a file that is no results file.
+Results read_results(const std::filesystem::path& path);
+/// Replaces the file atomically.
+void write_results(const std::filesystem::path& path, const Results& results);
+
+/// Keeps, for each case on each machine, the rows of the build that measured it last, and of these the last for each
+/// repetition. A row that was not measured gives way to any later try of its case. `runs` stays whole.
+Results newest_measurements(const Results& all);
+
+/// The given rows of a table, in the given order.
+Table select_rows(const Table& table, std::span<const std::size_t> rows);
+
+}  // namespace beliefbench

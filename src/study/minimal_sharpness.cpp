@@ -1,0 +1,46 @@
+#include "beliefbench/study/minimal_sharpness.hpp"
+
+#include "beliefbench/evaluation/distance.hpp"
+
+namespace beliefbench {
+
+std::optional<double> minimal_sharpness(const Construction& construction, const Kernel& target, BuildOptions build,
+                                        const EvaluationOptions& evaluation) {
+  constexpr double kPrecision = 1e-3;
+  // Some targets, such as the uniform one, need no sharpness at all.
+  constexpr double kLeastSharpness = 1e-3;
+
+  const auto meets_tolerance = [&](const BuiltNetwork& built) {
+    const Evaluation result = evaluate(*built.network, evaluation);
+    return distance(target, result.kernel).tv + result.error_bound <= build.tolerance;
+  };
+  const auto build_at = [&](std::optional<double> sharpness) {
+    build.sharpness = sharpness;
+    return construction.build(target, build);
+  };
+
+  BuiltNetwork built = build_at(std::nullopt);
+  double enough = built.sharpness;
+  if (!(enough > 0)) return std::nullopt;
+  double too_blunt = 0;
+  for (int doublings = 0; !meets_tolerance(built); ++doublings) {
+    if (doublings == 2) return std::nullopt;
+    too_blunt = enough;
+    enough *= 2;
+    built = build_at(enough);
+  }
+  built = {};
+
+  // Blunt networks cost far more to evaluate than sharp ones, so come down in steps before bisecting.
+  while (too_blunt == 0 && enough > kLeastSharpness) {
+    const double lower = enough * (enough > 4 ? 0.8 : 0.25);
+    (meets_tolerance(build_at(lower)) ? enough : too_blunt) = lower;
+  }
+  while (too_blunt > 0 && enough - too_blunt > kPrecision * enough) {
+    const double middle = (too_blunt + enough) / 2;
+    (meets_tolerance(build_at(middle)) ? enough : too_blunt) = middle;
+  }
+  return enough;
+}
+
+}  // namespace beliefbench
