@@ -1,0 +1,95 @@
+#include "beliefbench/reporting/sheet.hpp"
+
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "support/catch.hpp"
+
+using namespace beliefbench;
+
+namespace {
+
+Sheet sample_sheet() {
+  Sheet sheet{"Sizes", {{"name"}, {"parameters", "params", "size"}, {"error_tv", "", "size"}}};
+  sheet.rows.push_back(
+      {Cell::text("gray"), Cell::integer(12).with_note(sheet.footnote("An extension.")), Cell::real(1.0 / 3e7)});
+  sheet.rows.push_back({Cell::text("rbm"), Cell::integer(1234567), Cell::missing()});
+  sheet.notes.emplace_back("Medians.");
+  return sheet;
+}
+
+Sheet sheet_of_text(const std::string& text) {
+  return {"", {{"name"}}, {{Cell::text(text)}}};
+}
+
+}  // namespace
+
+TEST_CASE("numbers are rounded for people and exact for programs") {
+  CHECK(Cell::real(9.996).shown == "10.0");
+  CHECK(Cell::real(0.00123456).shown == "0.00123");
+  CHECK(Cell::real(-1.23456e-7, 2).shown == "-1.2e-7");
+  CHECK(Cell::real(123456.7).shown == "123457");
+  CHECK(std::stod(Cell::real(0.1 + 0.2).exact) == 0.1 + 0.2);
+  CHECK(Cell::seconds(0.01234).shown == "12.3 ms");
+  CHECK(Cell::seconds(0.99999).shown == "1.00 s");
+  CHECK(Cell::seconds(std::nan("")).kind == Cell::Kind::kEmpty);
+  CHECK(Cell::bytes(3 << 20).shown == "3.00 MiB");
+  CHECK_THROWS(Cell::big_integer("1e9"));
+}
+
+TEST_CASE("text lines up the digits and hangs the marks beside them") {
+  CHECK(render(sample_sheet(), Format::kText) ==
+        "Sizes\n\n"
+        "      size ----------------\n"
+        "name   params      error_tv\n"
+        "----  -----------  --------\n"
+        "gray       12 [a]   3.33e-8\n"
+        "rbm   1234567             -\n\n"
+        "[a] An extension.\nMedians.\n");
+}
+
+TEST_CASE("every format carries the notes") {
+  for (const char* name : {"text", "markdown", "csv", "json", "latex", "html"}) {
+    CHECK_THAT(render(sample_sheet(), parse_format(name)), HasText("An extension.") && HasText("Medians."));
+  }
+  CHECK_THROWS_WITH(parse_format("latex", {Format::kCsv, Format::kJson}), HasText("allowed: csv, json"));
+}
+
+TEST_CASE("JSON stays valid whatever the cells hold") {
+  const std::string huge = "340282366920938463463374607431768211456";
+  const Sheet sheet{
+      "a \"title\"\n",
+      {{"big"}, {"nan"}, {"low"}, {"text"}, {"flag"}},
+      {{Cell::big_integer(huge), Cell::real(std::nan("")), Cell::real(-std::numeric_limits<double>::infinity()),
+        Cell::text("\xff\\\x01\xed\xa0\x80é\xc3"), Cell::boolean(true)}}};
+  const std::string text = render(sheet, Format::kJson);
+  CHECK_THAT(text, HasText("\"big\": " + huge + ","));
+  const auto row = nlohmann::json::parse(text)["rows"][0];
+  CHECK(row["nan"].is_null());
+  CHECK(row["low"] == "-Infinity");
+  CHECK(row["text"] == "\uFFFD\\\x01\uFFFD\uFFFD\uFFFDé\uFFFD");
+  CHECK(row["flag"] == true);
+  CHECK(nlohmann::json::parse(render(std::vector{sheet, Sheet{}}, Format::kJson))["tables"].size() == 2);
+}
+
+TEST_CASE("several sheets make one CSV table") {
+  const std::vector<Sheet> sheets{{"A", {{"x"}}, {{Cell::integer(-1)}}},
+                                  {"B", {{"y"}, {"x"}}, {{Cell::text("a,b"), Cell::real(0.5)}}}};
+  CHECK(render(sheets, Format::kCsv) == "table,x,y\nA,-1,\nB,0.5,\"a,b\"\n");
+}
+
+TEST_CASE("text stays text") {
+  CHECK(render(sheet_of_text("=SUM(A1)"), Format::kCsv) == "name\n'=SUM(A1)\n");
+  CHECK(render(sheet_of_text(" @a \"b\""), Format::kCsv) == "name\n\"' @a \"\"b\"\"\"\n");
+  CHECK_THAT(render(sheet_of_text("<b>&"), Format::kHtml), HasText("<td>&lt;b&gt;&amp;</td>"));
+  CHECK_THAT(render(sheet_of_text("a|*b* _c_ d_e"), Format::kMarkdown), HasText(R"(a\|\*b\* \_c\_ d_e)"));
+  CHECK_THAT(render(sheet_of_text("a\n\x1b[0m"), Format::kText), HasText(R"(a\n\x1b[0m)"));
+  CHECK_THAT(render(sheet_of_text("50%_--x"), Format::kLatex), HasText(R"(50\%\_-{}-x)"));
+}
+
+TEST_CASE("a ragged sheet is refused") {
+  Sheet sheet = sample_sheet();
+  sheet.rows[1].pop_back();
+  CHECK_THROWS_WITH(render(sheet, Format::kText), HasText("2 cells for 3 columns"));
+}
