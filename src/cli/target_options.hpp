@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "beliefbench/study/target_source.hpp"
+#include "cli/command.hpp"
+
+namespace beliefbench::cli {
+
+/// `options` and then the flags that say how to read a sample file: "--" and each of target_setting_names().
+std::vector<Option> with_sample_options(std::vector<Option> options);
+/// `options`, then --target, --n, --k and --seed with one value each, then the flags above.
+std::vector<Option> with_target_options(std::vector<Option> options);
+
+/// `request`, overridden by --target and the sample flags where they were given.
+TargetRequest target_request(const Invocation& invocation, TargetRequest request = {});
+std::uint64_t target_seed(const Invocation& invocation);
+
+/// The one target that the flags of with_target_options() name. Prints its warnings.
+Kernel load_chosen_target(const Invocation& invocation);
+
+void print_warnings(const std::vector<std::string>& warnings);
+
+}  // namespace beliefbench::cli

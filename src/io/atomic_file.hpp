@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace beliefbench {
+
+/// Everything here throws InputError, naming the path and the cause.
+
+/// A new version of a file, written beside it and put in its place in one step. Until commit() the destination is
+/// untouched, whether the disk fills or the process dies. What a dead writer left is removed by the next one.
+class AtomicFile {
+ public:
+  explicit AtomicFile(std::filesystem::path destination);
+  ~AtomicFile();
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+
+  const std::filesystem::path& destination() const { return destination_; }
+  /// For writers that open files by name. They must close it before commit().
+  const std::filesystem::path& temporary() const { return temporary_; }
+
+  void append(std::string_view bytes);
+  /// Flushes the content to the disk and renames it.
+  void commit();
+
+ private:
+  std::filesystem::path destination_;
+  std::filesystem::path resolved_;  ///< With symbolic links followed, so that they survive.
+  std::filesystem::path temporary_;
+  int descriptor_ = -1;
+  bool committed_ = false;
+};
+
+/// Fails now, before long work, if an AtomicFile could not be made later.
+void check_writable(const std::filesystem::path& destination);
+
+/// Refuses an output that is the same file as an input.
+void check_distinct(const std::filesystem::path& output, const std::filesystem::path& input);
+
+/// Replaces a file atomically. A device or a pipe, such as /dev/stdout, is simply written to.
+void write_text_file(const std::filesystem::path& destination, std::string_view text);
+
+/// The sole right to write a file, held through "<path>.lock" until destruction or the death of the process.
+class WriterLock {
+ public:
+  /// Does not wait: throws if another holds it.
+  explicit WriterLock(const std::filesystem::path& path);
+  ~WriterLock();
+  WriterLock(const WriterLock&) = delete;
+  WriterLock& operator=(const WriterLock&) = delete;
+
+ private:
+  std::filesystem::path lock_path_;
+  int descriptor_ = -1;
+};
+
+}  // namespace beliefbench
