@@ -20,31 +20,31 @@ std::string significant_digits(double value, int digits) {
   return fmt::format("{:.{}f}", value, std::max(0, digits - 1 - exponent));
 }
 
-Cell cell_with_unit(double value, double unit, std::string_view symbol) {
-  Cell cell = Cell::real(value);
+SheetCell cell_with_unit(double value, double unit, std::string_view symbol) {
+  SheetCell cell = SheetCell::real(value);
   if (!std::isfinite(value)) return cell;
   return cell.shown_as(fmt::format("{} {}", significant_digits(value / unit, 3), symbol));
 }
 
 }  // namespace
 
-Cell Cell::missing() {
+SheetCell SheetCell::missing() {
   return {Kind::kEmpty, "", "-", {}};
 }
 
-Cell Cell::text(std::string value) {
+SheetCell SheetCell::text(std::string value) {
   return {Kind::kText, value, std::move(value), {}};
 }
 
-Cell Cell::boolean(bool value) {
+SheetCell SheetCell::boolean(bool value) {
   return {Kind::kBoolean, value ? "true" : "false", value ? "yes" : "no", {}};
 }
 
-Cell Cell::integer(std::int64_t value) {
+SheetCell SheetCell::integer(std::int64_t value) {
   return big_integer(std::to_string(value));
 }
 
-Cell Cell::big_integer(std::string digits) {
+SheetCell SheetCell::big_integer(std::string digits) {
   const std::string_view magnitude = std::string_view(digits).substr(digits.starts_with('-') ? 1 : 0);
   if (magnitude.empty() || magnitude.find_first_not_of("0123456789") != std::string_view::npos ||
       (magnitude.size() > 1 && magnitude.starts_with('0'))) {
@@ -53,12 +53,12 @@ Cell Cell::big_integer(std::string digits) {
   return {Kind::kNumber, digits, std::move(digits), {}};
 }
 
-Cell Cell::real(double value, int digits) {
+SheetCell SheetCell::real(double value, int digits) {
   if (std::isnan(value)) return missing();
   return {Kind::kNumber, fmt::format("{}", value), significant_digits(value, std::max(digits, 1)), {}};
 }
 
-Cell Cell::seconds(double value) {
+SheetCell SheetCell::seconds(double value) {
   const double size = std::abs(value);
   // Each limit is where three digits round up to the next unit.
   if (size == 0 || size >= 0.9995) return cell_with_unit(value, 1, "s");
@@ -67,7 +67,7 @@ Cell Cell::seconds(double value) {
   return cell_with_unit(value, 1e-9, "ns");
 }
 
-Cell Cell::bytes(double value) {
+SheetCell SheetCell::bytes(double value) {
   constexpr std::array kSymbols{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
   if (std::abs(value) < 1024) return real(value).shown_as(fmt::format("{:.0f} B", value));
   double unit = 1;
@@ -76,14 +76,14 @@ Cell Cell::bytes(double value) {
   return cell_with_unit(value, unit, kSymbols[step]);
 }
 
-Cell Cell::shown_as(std::string words) const {
-  Cell cell = *this;
+SheetCell SheetCell::shown_as(std::string words) const {
+  SheetCell cell = *this;
   cell.shown = std::move(words);
   return cell;
 }
 
-Cell Cell::with_note(std::size_t note) const {
-  Cell cell = *this;
+SheetCell SheetCell::with_note(std::size_t note) const {
+  SheetCell cell = *this;
   cell.notes.insert(note);
   return cell;
 }

@@ -92,12 +92,6 @@ std::string latex_character(const Character& character) {
   return fmt::format("{{[}}U+{:04X}{{]}}", static_cast<unsigned>(character.code));
 }
 
-std::string enclosed_with_doubling(std::string_view text, char quote) {
-  std::string result(1, quote);
-  for (const char letter : text) result.append(letter == quote ? 2 : 1, letter);
-  return result + quote;
-}
-
 }  // namespace
 
 std::string valid_utf8(std::string_view text) {
@@ -167,7 +161,10 @@ std::string csv_field(std::string_view text) {
   }
   const bool plain =
       field.find_first_of(",;\"\t\r\n") == std::string::npos && !field.starts_with(' ') && !field.ends_with(' ');
-  return plain ? field : enclosed_with_doubling(field, '"');
+  if (plain) return field;
+  std::string result = "\"";
+  for (const char letter : field) result.append(letter == '"' ? 2 : 1, letter);
+  return result + '"';
 }
 
 std::string json_string(std::string_view text) {
@@ -181,8 +178,15 @@ std::string json_string(std::string_view text) {
 }
 
 std::string gnuplot_string(std::string_view text) {
-  // Within single quotes gnuplot expands neither backquotes, macros nor backslashes.
-  return enclosed_with_doubling(printable(text), '\'');
+  std::string result = "\"";
+  for (const char letter : printable(text)) {
+    if (letter == '"' || letter == '\\') result += '\\';
+    // The SVG terminal passes "&#" on as the start of an XML entity, so an invisible character goes between.
+    if (letter == '#' && result.ends_with('&')) result += "\u200B";
+    // A backquote would start a shell command, and @ a macro.
+    result += letter == '`' ? "\\140" : letter == '@' ? "\\100" : std::string(1, letter);
+  }
+  return result + '"';
 }
 
 }  // namespace beliefbench::reporting

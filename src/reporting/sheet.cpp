@@ -13,7 +13,7 @@ namespace beliefbench {
 namespace {
 
 void check_sheet_shape(const Sheet& sheet) {
-  for (const std::vector<Cell>& row : sheet.rows) {
+  for (const std::vector<SheetCell>& row : sheet.rows) {
     if (row.size() == sheet.columns.size()) continue;
     throw std::invalid_argument(fmt::format("a row of the table '{}' has {} cells for {} columns", sheet.title,
                                             row.size(), sheet.columns.size()));
@@ -95,7 +95,7 @@ const std::string& heading_of(const SheetColumn& column) {
 
 bool is_numeric(const Sheet& sheet, std::size_t column) {
   return std::any_of(sheet.rows.begin(), sheet.rows.end(),
-                     [&](const std::vector<Cell>& row) { return row[column].kind == Cell::Kind::kNumber; });
+                     [&](const std::vector<SheetCell>& row) { return row[column].kind == SheetCell::Kind::kNumber; });
 }
 
 std::string note_letters(const std::set<std::size_t>& notes) {

@@ -9,9 +9,9 @@
 namespace beliefbench::reporting {
 namespace {
 
-std::vector<std::string> footnotes_of_row(const Sheet& sheet, const std::vector<Cell>& row) {
+std::vector<std::string> footnotes_of_row(const Sheet& sheet, const std::vector<SheetCell>& row) {
   std::set<std::size_t> numbers;
-  for (const Cell& cell : row) numbers.insert(cell.notes.begin(), cell.notes.end());
+  for (const SheetCell& cell : row) numbers.insert(cell.notes.begin(), cell.notes.end());
   for (const SheetColumn& column : sheet.columns) numbers.insert(column.notes.begin(), column.notes.end());
   std::vector<std::string> texts;
   texts.reserve(numbers.size());
@@ -33,9 +33,9 @@ std::string json_strings(std::vector<std::string> texts) {
   return "[" + joined_fields(texts, ", ") + "]";
 }
 
-std::string json_value(const Cell& cell) {
-  if (cell.kind == Cell::Kind::kEmpty) return "null";
-  if (cell.kind == Cell::Kind::kText) return json_string(cell.exact);
+std::string json_value(const SheetCell& cell) {
+  if (cell.kind == SheetCell::Kind::kEmpty) return "null";
+  if (cell.kind == SheetCell::Kind::kText) return json_string(cell.exact);
   if (cell.exact.ends_with("inf")) return cell.exact.starts_with('-') ? "\"-Infinity\"" : "\"Infinity\"";
   return cell.exact;
 }
@@ -58,13 +58,13 @@ std::string csv_table(std::span<const Sheet> sheets, bool with_titles) {
   if (with_notes) header.emplace_back("notes");
   std::string out = joined_fields(header, ",") + '\n';
   for (const Sheet& sheet : sheets) {
-    for (const std::vector<Cell>& row : sheet.rows) {
+    for (const std::vector<SheetCell>& row : sheet.rows) {
       std::vector<std::string> fields(names.size());
       if (with_titles) fields[0] = csv_field(sheet.title);
       for (std::size_t column = 0; column < row.size(); ++column) {
-        const Cell& cell = row[column];
+        const SheetCell& cell = row[column];
         fields[position(sheet.columns[column].name)] =
-            cell.kind == Cell::Kind::kText ? csv_field(cell.exact) : cell.exact;
+            cell.kind == SheetCell::Kind::kText ? csv_field(cell.exact) : cell.exact;
       }
       std::vector<std::string> notes = footnotes_of_row(sheet, row);
       if (&row == &sheet.rows.front()) notes.insert(notes.end(), sheet.notes.begin(), sheet.notes.end());
@@ -90,7 +90,7 @@ std::string json_of(const Sheet& sheet) {
   names.reserve(sheet.columns.size());
   for (const SheetColumn& column : sheet.columns) names.push_back(column.name);
   std::string rows;
-  for (const std::vector<Cell>& row : sheet.rows) {
+  for (const std::vector<SheetCell>& row : sheet.rows) {
     rows += rows.empty() ? "\n    {" : ",\n    {";
     for (std::size_t column = 0; column < row.size(); ++column) {
       rows += fmt::format("{}: {}, ", json_string(names[column]), json_value(row[column]));

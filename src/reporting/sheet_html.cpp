@@ -7,7 +7,9 @@ namespace beliefbench::reporting {
 namespace {
 
 std::string html_cell(std::string_view tag, bool numeric, const std::string& text, const std::set<std::size_t>& notes) {
-  return fmt::format("<{0}{1}>{2}{3}</{0}>", tag, numeric ? " class=\"number\"" : "", escape_html(text),
+  constexpr std::size_t kLongestUnbroken = 60;
+  const char* style = numeric ? " class=\"number\"" : text.size() > kLongestUnbroken ? " class=\"long\"" : "";
+  return fmt::format("<{0}{1}>{2}{3}</{0}>", tag, style, escape_html(text),
                      notes.empty() ? "" : "<sup>" + note_letters(notes) + "</sup>");
 }
 
@@ -42,7 +44,7 @@ std::string html_of(const Sheet& sheet) {
   for (std::size_t row = 0; row < sheet.rows.size(); ++row) {
     out += row > 0 && sheet.breaks.contains(row) ? "<tr class=\"break\">" : "<tr>";
     for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
-      const Cell& cell = sheet.rows[row][column];
+      const SheetCell& cell = sheet.rows[row][column];
       out += html_cell("td", numeric[column], cell.shown, cell.notes);
     }
     out += "</tr>\n";

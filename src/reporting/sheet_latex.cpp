@@ -16,10 +16,10 @@ std::string latex_marks(const std::set<std::size_t>& notes) {
 }
 
 // A plain number is set as mathematics where that shows: a minus sign, or a power of ten.
-std::string latex_value(const Cell& cell) {
+std::string latex_value(const SheetCell& cell) {
   const std::string& shown = cell.shown;
-  if (cell.kind == Cell::Kind::kEmpty && shown == "-") return "--";
-  if (cell.kind != Cell::Kind::kNumber || shown.find_first_not_of("0123456789.e-") != std::string::npos) {
+  if (cell.kind == SheetCell::Kind::kEmpty && shown == "-") return "--";
+  if (cell.kind != SheetCell::Kind::kNumber || shown.find_first_not_of("0123456789.e-") != std::string::npos) {
     return escape_latex(shown);
   }
   const std::size_t letter = shown.find('e');
@@ -74,7 +74,7 @@ std::string latex_of(const Sheet& sheet) {
     for (std::size_t row = first; row < end; ++row) {
       if (row > first && sheet.breaks.contains(row)) out += "\\addlinespace\n";
       for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
-        const Cell& cell = sheet.rows[row][column];
+        const SheetCell& cell = sheet.rows[row][column];
         out += (column > 0 ? " & " : "") + latex_value(cell) + latex_marks(cell.notes);
       }
       out += " \\\\\n";

@@ -39,9 +39,9 @@ template <class Write>
 TextGrid grid_of(const Sheet& sheet, Write write) {
   TextGrid grid(1);
   for (const SheetColumn& column : sheet.columns) grid[0].push_back(write(heading_of(column), column.notes));
-  for (const std::vector<Cell>& row : sheet.rows) {
+  for (const std::vector<SheetCell>& row : sheet.rows) {
     grid.emplace_back();
-    for (const Cell& cell : row) grid.back().push_back(write(cell.shown, cell.notes));
+    for (const SheetCell& cell : row) grid.back().push_back(write(cell.shown, cell.notes));
   }
   return grid;
 }

@@ -12,30 +12,30 @@ namespace {
 
 Sheet sample_sheet() {
   Sheet sheet{"Sizes", {{"name"}, {"parameters", "params", "size"}, {"error_tv", "", "size"}}};
-  sheet.rows.push_back(
-      {Cell::text("gray"), Cell::integer(12).with_note(sheet.footnote("An extension.")), Cell::real(1.0 / 3e7)});
-  sheet.rows.push_back({Cell::text("rbm"), Cell::integer(1234567), Cell::missing()});
+  sheet.rows.push_back({SheetCell::text("gray"), SheetCell::integer(12).with_note(sheet.footnote("An extension.")),
+                        SheetCell::real(1.0 / 3e7)});
+  sheet.rows.push_back({SheetCell::text("rbm"), SheetCell::integer(1234567), SheetCell::missing()});
   sheet.notes.emplace_back("Medians.");
   return sheet;
 }
 
 Sheet sheet_of_text(const std::string& text) {
-  return {"", {{"name"}}, {{Cell::text(text)}}};
+  return {"", {{"name"}}, {{SheetCell::text(text)}}};
 }
 
 }  // namespace
 
 TEST_CASE("numbers are rounded for people and exact for programs") {
-  CHECK(Cell::real(9.996).shown == "10.0");
-  CHECK(Cell::real(0.00123456).shown == "0.00123");
-  CHECK(Cell::real(-1.23456e-7, 2).shown == "-1.2e-7");
-  CHECK(Cell::real(123456.7).shown == "123457");
-  CHECK(std::stod(Cell::real(0.1 + 0.2).exact) == 0.1 + 0.2);
-  CHECK(Cell::seconds(0.01234).shown == "12.3 ms");
-  CHECK(Cell::seconds(0.99999).shown == "1.00 s");
-  CHECK(Cell::seconds(std::nan("")).kind == Cell::Kind::kEmpty);
-  CHECK(Cell::bytes(3 << 20).shown == "3.00 MiB");
-  CHECK_THROWS(Cell::big_integer("1e9"));
+  CHECK(SheetCell::real(9.996).shown == "10.0");
+  CHECK(SheetCell::real(0.00123456).shown == "0.00123");
+  CHECK(SheetCell::real(-1.23456e-7, 2).shown == "-1.2e-7");
+  CHECK(SheetCell::real(123456.7).shown == "123457");
+  CHECK(std::stod(SheetCell::real(0.1 + 0.2).exact) == 0.1 + 0.2);
+  CHECK(SheetCell::seconds(0.01234).shown == "12.3 ms");
+  CHECK(SheetCell::seconds(0.99999).shown == "1.00 s");
+  CHECK(SheetCell::seconds(std::nan("")).kind == SheetCell::Kind::kEmpty);
+  CHECK(SheetCell::bytes(3 << 20).shown == "3.00 MiB");
+  CHECK_THROWS(SheetCell::big_integer("1e9"));
 }
 
 TEST_CASE("text lines up the digits and hangs the marks beside them") {
@@ -58,11 +58,11 @@ TEST_CASE("every format carries the notes") {
 
 TEST_CASE("JSON stays valid whatever the cells hold") {
   const std::string huge = "340282366920938463463374607431768211456";
-  const Sheet sheet{
-      "a \"title\"\n",
-      {{"big"}, {"nan"}, {"low"}, {"text"}, {"flag"}},
-      {{Cell::big_integer(huge), Cell::real(std::nan("")), Cell::real(-std::numeric_limits<double>::infinity()),
-        Cell::text("\xff\\\x01\xed\xa0\x80é\xc3"), Cell::boolean(true)}}};
+  const Sheet sheet{"a \"title\"\n",
+                    {{"big"}, {"nan"}, {"low"}, {"text"}, {"flag"}},
+                    {{SheetCell::big_integer(huge), SheetCell::real(std::nan("")),
+                      SheetCell::real(-std::numeric_limits<double>::infinity()),
+                      SheetCell::text("\xff\\\x01\xed\xa0\x80é\xc3"), SheetCell::boolean(true)}}};
   const std::string text = render(sheet, Format::kJson);
   CHECK_THAT(text, HasText("\"big\": " + huge + ","));
   const auto row = nlohmann::json::parse(text)["rows"][0];
@@ -74,8 +74,8 @@ TEST_CASE("JSON stays valid whatever the cells hold") {
 }
 
 TEST_CASE("several sheets make one CSV table") {
-  const std::vector<Sheet> sheets{{"A", {{"x"}}, {{Cell::integer(-1)}}},
-                                  {"B", {{"y"}, {"x"}}, {{Cell::text("a,b"), Cell::real(0.5)}}}};
+  const std::vector<Sheet> sheets{{"A", {{"x"}}, {{SheetCell::integer(-1)}}},
+                                  {"B", {{"y"}, {"x"}}, {{SheetCell::text("a,b"), SheetCell::real(0.5)}}}};
   CHECK(render(sheets, Format::kCsv) == "table,x,y\nA,-1,\nB,0.5,\"a,b\"\n");
 }
 

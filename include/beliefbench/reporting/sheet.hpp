@@ -10,7 +10,7 @@
 namespace beliefbench {
 
 /// One value of a Sheet. CSV and JSON get `exact`; the formats for people get `shown`.
-struct Cell {
+struct SheetCell {
   enum class Kind { kEmpty, kText, kNumber, kBoolean };
 
   Kind kind = Kind::kEmpty;
@@ -19,21 +19,21 @@ struct Cell {
   std::set<std::size_t> notes;  ///< From Sheet::footnote().
 
   /// Nothing: null in JSON, an empty field in CSV and a dash for people.
-  static Cell missing();
-  static Cell text(std::string value);
-  static Cell boolean(bool value);
-  static Cell integer(std::int64_t value);
+  static SheetCell missing();
+  static SheetCell text(std::string value);
+  static SheetCell boolean(bool value);
+  static SheetCell integer(std::int64_t value);
   /// An integer of any size, from its decimal digits.
-  static Cell big_integer(std::string digits);
+  static SheetCell big_integer(std::string digits);
   /// Shown to `digits` significant digits. NaN is missing.
-  static Cell real(double value, int digits = 3);
+  static SheetCell real(double value, int digits = 3);
   /// Shown with a unit that suits the size, such as "12.3 ms" and "4.00 MiB".
-  static Cell seconds(double value);
-  static Cell bytes(double value);
+  static SheetCell seconds(double value);
+  static SheetCell bytes(double value);
 
   /// The same value with other words for people, such as "+12%".
-  Cell shown_as(std::string words) const;
-  Cell with_note(std::size_t note) const;
+  SheetCell shown_as(std::string words) const;
+  SheetCell with_note(std::size_t note) const;
 };
 
 struct SheetColumn {
@@ -47,10 +47,10 @@ struct SheetColumn {
 struct Sheet {
   std::string title = {};
   std::vector<SheetColumn> columns = {};
-  std::vector<std::vector<Cell>> rows = {};  ///< Each as long as `columns`.
-  std::vector<std::string> notes = {};       ///< About the whole table.
-  std::vector<std::string> footnotes = {};   ///< About the cells and columns that refer to them; lettered a, b, ...
-  std::set<std::size_t> breaks = {};         ///< The rows that people see a little space above.
+  std::vector<std::vector<SheetCell>> rows = {};  ///< Each as long as `columns`.
+  std::vector<std::string> notes = {};            ///< About the whole table.
+  std::vector<std::string> footnotes = {};  ///< About the cells and columns that refer to them; lettered a, b, ...
+  std::set<std::size_t> breaks = {};        ///< The rows that people see a little space above.
 
   /// The number of the footnote with this text, which is added if it is new.
   std::size_t footnote(const std::string& text);

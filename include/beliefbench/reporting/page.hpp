@@ -1,0 +1,89 @@
+#pragma once
+
+#include <filesystem>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "beliefbench/reporting/sheet.hpp"
+
+namespace beliefbench {
+
+/// Figures and the HTML page that holds them. As in a Sheet, all text is plain.
+
+struct PlotPoint {
+  double x = 0;
+  double y = 0;
+  /// The ends of an error bar, if there is one.
+  double low = std::numeric_limits<double>::quiet_NaN();
+  double high = std::numeric_limits<double>::quiet_NaN();
+  /// Drawn with a ring, which the figure's caption should explain.
+  bool ringed = false;
+};
+
+struct Curve {
+  enum class Style {
+    kJoined,     ///< Points joined by a line.
+    kPoints,     ///< Points alone.
+    kReference,  ///< A dashed line without points.
+    kSteps,      ///< A dashed staircase without points.
+  };
+
+  /// Curves of one name share a colour and an entry in the legend.
+  std::string name = {};
+  std::vector<PlotPoint> points = {};
+  Style style = Style::kJoined;
+  /// A number that keeps a curve's colour the same across figures. Without it, colours go by order.
+  std::optional<std::size_t> colour = {};
+};
+
+/// A place on an axis, with its name.
+struct AxisLabel {
+  double position = 0;
+  std::string text = {};
+};
+
+struct Axis {
+  std::string title = {};
+  bool logarithmic = false;
+  /// Replace the numbers, if there are any. A long list is thinned.
+  std::vector<AxisLabel> ticks = {};
+};
+
+struct Panel {
+  Axis x = {};
+  Axis y = {};
+  std::vector<Curve> curves = {};
+  /// Vertical lines at these places on the x axis.
+  std::vector<AxisLabel> markers = {};
+};
+
+/// Panels side by side, over one legend. A point that its axes cannot show is left out, and the page says so.
+struct Figure {
+  /// For its files. It is reduced to letters, digits and hyphens, and numbered if another figure has it too.
+  std::string name = {};
+  std::string title = {};
+  std::string caption = {};
+  std::vector<Panel> panels = {};
+};
+
+struct Section {
+  std::string title = {};
+  std::vector<std::string> paragraphs = {};
+  std::vector<Figure> figures = {};
+  std::vector<Sheet> sheets = {};
+};
+
+struct Page {
+  std::string title = {};
+  std::string subtitle = {};
+  std::vector<Section> sections = {};
+};
+
+/// One HTML document that needs no other file. gnuplot draws the figures; throws InputError if it is needed and
+/// missing. `figure_folder` is made if need be, and gets each figure as NAME.svg and NAME.pdf, with NAME.csv and
+/// NAME.gp, the data and the script that draw it again.
+std::string render_page(const Page& page, const std::optional<std::filesystem::path>& figure_folder = std::nullopt);
+
+}  // namespace beliefbench

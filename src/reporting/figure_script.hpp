@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "beliefbench/reporting/page.hpp"
+
+namespace beliefbench::reporting {
+
+/// The figure without the points that its axes cannot show, and without the curves and panels that this empties.
+/// The caption counts what was left out.
+Figure drawable_part(Figure figure);
+
+/// The content of NAME.csv: a row for each point.
+std::string figure_data(const Figure& figure);
+
+/// The content of NAME.gp, which reads NAME.csv and writes NAME.svg and NAME.pdf. The figure must be drawable.
+std::string figure_script(const Figure& figure);
+
+}  // namespace beliefbench::reporting

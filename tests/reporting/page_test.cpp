@@ -1,0 +1,49 @@
+#include "beliefbench/reporting/page.hpp"
+
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+using namespace beliefbench;
+
+namespace {
+
+Page page_with(const Figure& figure) {
+  return {"Report", "", {{"Figures", {}, {figure}}}};
+}
+
+}  // namespace
+
+TEST_CASE("a figure is kept with the data and the script that draw it again") {
+  const testing::Sandbox sandbox;
+  const Panel growth{{"n"}, {"parameters", true}, {{"gray", {{2, 10, 8, 12}, {3, 0}, {4, 1e4, 9e3, 2e4, true}}}}};
+  const Panel lone{{"n"}, {"layers"}, {{"tree", {{2, 5}}}, {"bound", {{2, 5}}, Curve::Style::kSteps}}};
+  const std::string html = render_page(page_with({"Size: k=0", "Sizes", "", {growth, lone}}), sandbox.path("out"));
+
+  CHECK_THAT(html, HasText("src=\"data:image/svg+xml") && HasText("on a logarithmic one: 1."));
+  CHECK_THAT(sandbox.read("out/size-k-0.csv"), HasText("1,4,10000,9000,20000,1,gray,n,parameters\n2,2,5,,,0,tree"));
+  CHECK(sandbox.read("out/size-k-0.pdf").starts_with("%PDF"));
+  const std::string svg = sandbox.read("out/size-k-0.svg");
+  CHECK_THAT(svg, HasText(">gray<") && HasText(">tree<"));
+  const testing::Outcome again = sandbox.shell("cd out && rm size-k-0.svg && gnuplot -d size-k-0.gp");
+  CHECK(again.err.empty());
+  CHECK(sandbox.read("out/size-k-0.svg") == svg);
+}
+
+TEST_CASE("names reach a figure as text") {
+  const testing::Sandbox sandbox;
+  const std::string name = "'a_b' `echo c` @d {e} \"f\" 5%d <g> &#x \\";
+  const Panel panel{{name, false, {{1, name}}}, {name}, {{name, {{1, 1}, {2, 2}}}}, {{1.5, name}}};
+  const std::string html = render_page(page_with({"names", name, name, {panel}}), sandbox.path("out"));
+
+  CHECK_THAT(html, !HasText("<g>"));
+  const std::string svg = sandbox.read("out/names.svg");
+  const std::string shown = "'a_b' `echo c` @d {e} \"f\" 5%d &lt;g> &amp;\u200B#x \\<";
+  int count = 0;
+  for (std::size_t at = svg.find(shown); at != std::string::npos; at = svg.find(shown, at + 1)) ++count;
+  CHECK(count >= 6);
+  CHECK_THAT(svg, !HasText("<g> &"));
+}
+
+TEST_CASE("a figure with nothing to draw is left out") {
+  CHECK_THAT(render_page(page_with({"empty", "", "", {{{"x"}, {"y", true}, {{"zero", {{1, 0}}}}}}})), !HasText("<img"));
+}
