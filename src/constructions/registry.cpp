@@ -4,6 +4,7 @@
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/text.hpp"
+#include "constructions/builtin.hpp"
 
 namespace beliefbench {
 
@@ -40,6 +41,10 @@ std::vector<std::string> Registry::names() const {
 
 Registry builtin_constructions() {
   Registry registry;
+  registry.add(constructions::montufar_fixed());
+  registry.add(constructions::gray());
+  registry.add(constructions::gray_single());
+  registry.add(constructions::sutskever_hinton());
   return registry;
 }
 

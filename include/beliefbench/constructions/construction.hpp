@@ -8,6 +8,7 @@
 #include "beliefbench/model/kernel.hpp"
 #include "beliefbench/model/network.hpp"
 #include "beliefbench/model/network_size.hpp"
+#include "beliefbench/numerics/count.hpp"
 
 namespace beliefbench {
 
@@ -44,6 +45,14 @@ enum class SizeOrigin {
   kRefuted,    ///< Stated by a paper, but not enough for every target.
 };
 
+/// The counts of NetworkSize, however large.
+struct ClosedForm {
+  Count layers;
+  Count max_width;
+  Count hidden_units;
+  Count parameters;
+};
+
 /// What is known of a construction at one (k, n) without building it.
 struct Blueprint {
   NetworkSize size;
@@ -59,6 +68,8 @@ struct Blueprint {
   std::string parameter_formula;
   /// The memory that build() needs beyond the target.
   double build_bytes = 0;
+  /// `size` in integers that do not overflow, if the construction has them.
+  std::optional<ClosedForm> closed_form = std::nullopt;
 };
 
 /// A recipe that turns a target kernel into the weights of a network.

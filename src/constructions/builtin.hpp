@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "beliefbench/constructions/construction.hpp"
+
+/// Each is defined in the file of its name, which opens with its theorem and its recipe.
+namespace beliefbench::constructions {
+
+std::shared_ptr<const Construction> montufar_fixed();
+std::shared_ptr<const Construction> montufar_trainable();
+std::shared_ptr<const Construction> gray();
+std::shared_ptr<const Construction> gray_single();
+std::shared_ptr<const Construction> sutskever_hinton();
+
+}  // namespace beliefbench::constructions

@@ -1,0 +1,30 @@
+#include "constructions/schedule.hpp"
+
+#include "beliefbench/numerics/parallel.hpp"
+
+namespace beliefbench::constructions {
+
+Sharing::Sharing(const Schedule& schedule, std::span<double> mass, double w)
+    : moves_per_layer_(schedule.max_moves()),
+      ends_(schedule.pair_bit() == kNoPairBit ? 1 : 2),
+      logits_(schedule.depth() * moves_per_layer_ * ends_) {
+  const State twin = ends_ == 1 ? 0 : unit_mask(schedule.pair_bit());
+  MoveBuffer buffer;
+  for (std::size_t layer = schedule.depth(); layer-- > 0;) {
+    std::size_t slot = layer * moves_per_layer_ * ends_;
+    for (const Move& move : schedule.moves(layer, buffer)) {
+      for (State end = 0; end < ends_; ++end) {
+        double& kept = mass[move.source + end * twin];
+        const double passed = mass[move.destination() + end * twin];
+        logits_[slot++] = passed / kept;
+        kept += passed;
+      }
+    }
+  }
+  constexpr std::size_t kBlock = 1 << 14;
+  parallel_blocks(logits_.size(), kBlock, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t slot = begin; slot < end; ++slot) logits_[slot] = clipped_log(logits_[slot], w);
+  });
+}
+
+}  // namespace beliefbench::constructions

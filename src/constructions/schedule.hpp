@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "beliefbench/model/kernel.hpp"
+#include "constructions/units.hpp"
+
+namespace beliefbench::constructions {
+
+/// Shares the mass of `source`, and of its twin across the pair bit, with the neighbour across `unit`.
+struct Move {
+  State source;  ///< Its pair bit is 0.
+  int unit;
+
+  State destination() const { return source ^ unit_mask(unit); }
+};
+
+/// Room for the moves of one layer.
+using MoveBuffer = std::array<Move, kMaxKernelBits + 1>;
+
+/// A forest on the cube, laid out in layers. Each move starts at a root or at a state reached in an earlier layer, and
+/// reaches a new one. The moves of one layer have distinct units and distinct sources.
+class Schedule {
+ public:
+  virtual ~Schedule() = default;
+
+  virtual int width() const = 0;
+  /// Or kNoPairBit.
+  virtual int pair_bit() const = 0;
+  /// With the pair bit 0; their twins are roots too.
+  virtual std::vector<State> roots() const = 0;
+  virtual std::size_t depth() const = 0;
+  /// No layer has more moves.
+  virtual std::size_t max_moves() const = 0;
+  virtual std::span<const Move> moves(std::size_t layer, MoveBuffer& buffer) const = 0;
+};
+
+/// The flip logits with which a schedule spreads the mass of its roots over a distribution: Le Roux and Bengio's
+/// Lemma 1, for any forest. A move's odds are the mass that its destination must end up with or pass on, against the
+/// mass that its source must keep or pass on later.
+class Sharing {
+ public:
+  /// Leaves at each root of `mass` the total of its tree.
+  Sharing(const Schedule& schedule, std::span<double> mass, double w);
+
+  LogitPair logits(std::size_t layer, std::size_t move) const {
+    const std::size_t first = (layer * moves_per_layer_ + move) * ends_;
+    return {logits_[first], logits_[first + ends_ - 1]};
+  }
+
+ private:
+  std::size_t moves_per_layer_;
+  std::size_t ends_;
+  /// In the order of the schedule, so that making layers reads them in a stream.
+  std::vector<double> logits_;
+};
+
+}  // namespace beliefbench::constructions
