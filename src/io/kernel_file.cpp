@@ -1,0 +1,110 @@
+#include "beliefbench/io/kernel_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "io/hdf5_reader.hpp"
+#include "io/hdf5_writer.hpp"
+#include "numerics/accurate_sum.hpp"
+
+namespace beliefbench {
+namespace {
+
+FileFormat kernel_format() {
+  return {"beliefbench-kernel", 1};
+}
+
+void write_kernel(const std::filesystem::path& path, const Kernel& kernel, const Evaluation* evaluation) {
+  hdf5::Writer writer(path, kernel_format(), static_cast<double>(kernel.values().size_bytes()));
+  writer.append(writer.add_dataset("/kernel", hdf5::Writer::kFloat64, {kernel.rows(), kernel.columns()}),
+                kernel.values());
+  if (evaluation != nullptr) {
+    writer.set_attribute("error_bound", evaluation->error_bound);
+    writer.set_attribute("method", evaluation->method);
+    writer.set_attribute("eval_seconds", evaluation->eval_seconds);
+  }
+  writer.commit();
+}
+
+hdf5::Dataset open_kernel(const hdf5::Reader& reader) {
+  reader.expect_format(kernel_format(), "/kernel");
+  return reader.dataset("/kernel");
+}
+
+KernelShape shape_of(const hdf5::Dataset& dataset) {
+  const std::vector<hsize_t>& shape = dataset.shape();
+  const hsize_t rows = shape.size() == 2 ? shape.front() : 1;
+  const hsize_t columns = shape.size() == 1 || shape.size() == 2 ? shape.back() : 0;
+  if (!std::has_single_bit(rows) || !std::has_single_bit(columns) || columns < 2) {
+    dataset.refuse(fmt::format("has the shape {}, but must be 2^k by 2^n with n >= 1{}", dataset.shape_text(),
+                               columns == 1 && rows > 1 ? "; from MATLAB or Julia, write the transpose" : ""));
+  }
+  const KernelShape result{std::countr_zero(rows), std::countr_zero(columns)};
+  if (result.k + result.n > kMaxKernelBits) {
+    dataset.refuse(fmt::format("is too large: n + k is {}, over the limit of {}", result.k + result.n, kMaxKernelBits));
+  }
+  return result;
+}
+
+// How far from 1 a row's sum may be: by the file's precision, and by what an evaluation says that it left out.
+double allowed_sum_error(const hdf5::Reader& reader, const hdf5::Dataset& dataset) {
+  const bool narrow = dataset.kind() == hdf5::Dataset::kReals && dataset.element_bytes() < sizeof(double);
+  const double rounding = !narrow ? 1e-6 : dataset.element_bytes() < sizeof(float) ? 2e-3 : 1e-5;
+  const double bound = reader.number("error_bound").value_or(0);
+  return rounding + (bound > 0 ? std::min(2 * bound, 0.5) : 0);
+}
+
+bool columns_sum_to_one(const Kernel& kernel, double allowed) {
+  for (State x = 0; x < kernel.columns(); ++x) {
+    double sum = 0;
+    for (State y = 0; y < kernel.rows(); ++y) sum += kernel(y, x);
+    if (!(std::abs(sum - 1) <= allowed)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void write_kernel_file(const std::filesystem::path& path, const Kernel& kernel) {
+  write_kernel(path, kernel, nullptr);
+}
+
+void write_kernel_file(const std::filesystem::path& path, const Evaluation& evaluation) {
+  write_kernel(path, evaluation.kernel, &evaluation);
+}
+
+KernelShape read_kernel_shape(const std::filesystem::path& path) {
+  const hdf5::Reader reader(path);
+  return shape_of(open_kernel(reader));
+}
+
+Kernel read_kernel_file(const std::filesystem::path& path) {
+  const hdf5::Reader reader(path);
+  const hdf5::Dataset dataset = open_kernel(reader);
+  const KernelShape shape = shape_of(dataset);
+  Kernel kernel(shape.k, shape.n, dataset.read_all<double>());
+  const double allowed = allowed_sum_error(reader, dataset);
+  for (State y = 0; y < kernel.rows(); ++y) {
+    const std::span<double> row = kernel.row(y);
+    for (State x = 0; x < row.size(); ++x) {
+      if (row[x] >= 0 && std::isfinite(row[x])) continue;
+      dataset.refuse(fmt::format("holds {} in row {}, column {}, but a probability is finite, not NaN and not negative",
+                                 row[x], y, x));
+    }
+    const double sum = accurate_sum(row);
+    if (!(std::abs(sum - 1) <= allowed)) {
+      dataset.refuse(
+          fmt::format("has rows that do not sum to 1: row {} sums to {}, and may be off by {:g}{}", y, sum, allowed,
+                      columns_sum_to_one(kernel, allowed) ? "; its columns do, so write the transpose" : ""));
+    }
+    // A row that is right to rounding keeps its bits, and so its hash.
+    if (std::abs(sum - 1) <= 1e-14) continue;
+    for (double& value : row) value /= sum;
+  }
+  return kernel;
+}
+
+}  // namespace beliefbench
