@@ -4,11 +4,32 @@
 #include <cmath>
 #include <memory>
 
-#include "beliefbench/model/errors.hpp"
+#include "constructions/allocation.hpp"
 #include "constructions/joint.hpp"
 #include "constructions/narrow_network.hpp"
 
 namespace beliefbench::constructions {
+
+namespace {
+
+/// Where shortened sequences should start: the one of a few heavy states from which they miss the least mass.
+State best_origin(const Kernel& target, int label_bits, std::size_t depth) {
+  constexpr std::size_t kCandidates = 32;
+  const std::vector<double> mass = joint_mass(target);
+  State best = 0;
+  double least_error = 2;
+  for (const State origin : heaviest(mass, kCandidates)) {
+    const double error =
+        missed_mass(target, reached_states(GraySchedule(target.k() + target.n(), label_bits, depth, origin)));
+    if (error < least_error) {
+      least_error = error;
+      best = origin;
+    }
+  }
+  return best;
+}
+
+}  // namespace
 
 int gray_label_bits(int width) {
   int bits = 0;
@@ -53,13 +74,17 @@ Blueprint gray_blueprint(int k, int n, int label_bits) {
 }
 
 BuiltNetwork build_gray(std::string_view name, const Kernel& target, int label_bits, const BuildOptions& options) {
-  if (options.budget) throw Unsupported(std::string(name) + " takes no budget");
-  const int width = target.k() + target.n();
-  const std::size_t depth = state_count(width - label_bits) - 1;
-  const Outline outline = belief_outline(target.k(), target.n(), depth);
-  const double w = choose_sharpness(outline, options);
-  auto schedule = std::make_unique<GraySchedule>(width, label_bits, depth);
-  return built_from(belief_network(target.k(), std::move(schedule), joint_mass(target), w), outline, w);
+  const int k = target.k();
+  const int width = k + target.n();
+  const Sizing sizing = [&](std::size_t depth) { return belief_outline(k, target.n(), depth); };
+  const std::size_t all = state_count(width - label_bits) - 1;
+  // The code's low bits are y, so it has met every input after 2^k - 1 steps.
+  const std::size_t depth = affordable_steps(name, options, target.rows() - 1, all, sizing);
+  const double w = choose_sharpness(sizing(all), options);
+  const State origin = depth == all ? 0 : best_origin(target, label_bits, depth);
+  auto schedule = std::make_unique<GraySchedule>(width, label_bits, depth, origin);
+  std::vector<double> mass = depth == all ? joint_mass(target) : joint_mass_on(target, reached_states(*schedule));
+  return built_from(belief_network(k, std::move(schedule), std::move(mass), w), sizing(depth), w);
 }
 
 }  // namespace beliefbench::constructions

@@ -35,7 +35,7 @@ class GraySchedule final : public Schedule {
   State origin_;
 };
 
-/// The belief network that runs 2^t sequences.
+/// The belief network that runs 2^t sequences. A budget cuts them short, and moves their start to the mass.
 Blueprint gray_blueprint(int k, int n, int label_bits);
 BuiltNetwork build_gray(std::string_view name, const Kernel& target, int label_bits, const BuildOptions& options);
 

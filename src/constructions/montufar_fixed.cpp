@@ -5,10 +5,12 @@
 // Unit l of the active block, for 1 <= l < 2^n, is on with odds p(l) / (p(0) + ... + p(l - 1)), so it is the last unit
 // on with probability p(l). Column l of the output layer is w 2^(l+1) (bin(l) - 1/2) and the bias is -w, so the output
 // is the number of that unit. From n = 10 these weights overflow a double, and carry their own exponents.
+//
+// Under a budget the columns spell the heaviest states, so the output layer then depends on the target too.
 
 #include <utility>
 
-#include "beliefbench/model/errors.hpp"
+#include "constructions/allocation.hpp"
 #include "constructions/builtin.hpp"
 #include "constructions/shallow_network.hpp"
 
@@ -33,14 +35,18 @@ class MontufarFixed final : public Construction {
   }
 
   BuiltNetwork build(const Kernel& target, const BuildOptions& options) const override {
-    if (options.budget) throw Unsupported(name() + " takes no budget");
     const int k = target.k();
-    ShallowPlan plan = full_plan(k, target.n());
-    const auto hidden = static_cast<std::int64_t>(plan.units.size());
-    const double w = choose_sharpness(shallow_outline(k, target.n(), hidden), options);
+    const Sizing sizing = [&](std::size_t hidden) { return shallow_outline(k, target.n(), hidden); };
+    const std::size_t all = full_hidden_units(k, target.n()).narrow();
+    const std::size_t hidden = affordable_steps(name(), options, 1, all, sizing);
+    const double w = choose_sharpness(sizing(all), options);
+    ShallowPlan plan = hidden == all ? full_plan(k, target.n()) : first_units(heaviest_units(target, hidden), hidden);
     for_each_block(plan.units,
                    [&](std::span<HiddenUnit> block) { set_block_logits(block, plan.first_code, target, w); });
-    return {shallow_network(k, target.n(), std::move(plan), w), w, hidden * (k + 1)};
+    const Outline outline = sizing(plan.units.size());
+    BuiltNetwork built = built_from(shallow_network(k, target.n(), std::move(plan), w), outline, w);
+    if (hidden == all) built.free_parameters = static_cast<std::int64_t>(all) * (k + 1);
+    return built;
   }
 };
 

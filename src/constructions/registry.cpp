@@ -42,6 +42,7 @@ std::vector<std::string> Registry::names() const {
 Registry builtin_constructions() {
   Registry registry;
   registry.add(constructions::montufar_fixed());
+  registry.add(constructions::montufar_trainable());
   registry.add(constructions::gray());
   registry.add(constructions::gray_single());
   registry.add(constructions::sutskever_hinton());

@@ -4,11 +4,26 @@
 
 namespace beliefbench::constructions {
 
+std::vector<bool> reached_states(const Schedule& schedule) {
+  std::vector<bool> reached(state_count(schedule.width()));
+  const State twin = twin_mask(schedule.pair_bit());
+  const auto reach = [&](State state) {
+    reached[state] = true;
+    reached[state | twin] = true;
+  };
+  for (const State root : schedule.roots()) reach(root);
+  MoveBuffer buffer;
+  for (std::size_t layer = 0; layer < schedule.depth(); ++layer) {
+    for (const Move& move : schedule.moves(layer, buffer)) reach(move.destination());
+  }
+  return reached;
+}
+
 Sharing::Sharing(const Schedule& schedule, std::span<double> mass, double w)
     : moves_per_layer_(schedule.max_moves()),
       ends_(schedule.pair_bit() == kNoPairBit ? 1 : 2),
       logits_(schedule.depth() * moves_per_layer_ * ends_) {
-  const State twin = ends_ == 1 ? 0 : unit_mask(schedule.pair_bit());
+  const State twin = twin_mask(schedule.pair_bit());
   MoveBuffer buffer;
   for (std::size_t layer = schedule.depth(); layer-- > 0;) {
     std::size_t slot = layer * moves_per_layer_ * ends_;

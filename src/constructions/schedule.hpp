@@ -39,6 +39,9 @@ class Schedule {
   virtual std::span<const Move> moves(std::size_t layer, MoveBuffer& buffer) const = 0;
 };
 
+/// Whether the schedule reaches each state.
+std::vector<bool> reached_states(const Schedule& schedule);
+
 /// The flip logits with which a schedule spreads the mass of its roots over a distribution: Le Roux and Bengio's
 /// Lemma 1, for any forest. A move's odds are the mass that its destination must end up with or pass on, against the
 /// mass that its source must keep or pass on later.

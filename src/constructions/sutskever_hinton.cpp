@@ -9,14 +9,14 @@
 //   write   a flag that is on overwrites the state with b.
 //
 // The retelling gives the layers' job but not their weights, so these are this project's. For k > 0 the network models
-// the joint of (y, x), on k + n bits.
+// the joint of (y, x), on k + n bits. Under a budget the list holds the heaviest states.
 
 #include <cmath>
 #include <utility>
 #include <vector>
 
-#include "beliefbench/model/errors.hpp"
 #include "beliefbench/numerics/parallel.hpp"
+#include "constructions/allocation.hpp"
 #include "constructions/builtin.hpp"
 #include "constructions/joint.hpp"
 #include "constructions/outline.hpp"
@@ -31,6 +31,16 @@ Outline transfer_outline(int k, int n, const Count& states) {
   const Count bits = Count(k) + n;
   if (states == 1) return {k, bits + 1, bits, {}};
   return {k, bits + 1, bits + 1, {{bits + 1, (states - 1) * kLayersPerTransfer - 1}, {bits}}};
+}
+
+std::vector<double> mass_along(const std::vector<State>& list, const Kernel& target) {
+  std::vector<bool> kept(target.values().size());
+  for (const State state : list) kept[state] = true;
+  const std::vector<double> joint = joint_mass_on(target, kept);
+  std::vector<double> mass;
+  mass.reserve(list.size());
+  for (const State state : list) mass.push_back(joint[state]);
+  return mass;
 }
 
 /// Turns the masses along the list into the logits of passing on.
@@ -120,12 +130,15 @@ class SutskeverHinton final : public Construction {
   }
 
   BuiltNetwork build(const Kernel& target, const BuildOptions& options) const override {
-    if (options.budget) throw Unsupported(name() + " takes no budget");
-    const Outline outline = transfer_outline(target.k(), target.n(), target.values().size());
-    const double w = choose_sharpness(outline, options);
-    return built_from(
-        std::make_unique<TransferNetwork>(target.k(), target.n(), std::vector<State>(), joint_mass(target), w), outline,
-        w);
+    const Sizing sizing = [&](std::size_t states) { return transfer_outline(target.k(), target.n(), states); };
+    const std::size_t all = target.values().size();
+    const std::size_t states = affordable_steps(name(), options, target.rows(), all, sizing);
+    const double w = choose_sharpness(sizing(all), options);
+    std::vector<State> list = states == all ? std::vector<State>() : heaviest_joint_states(target, states);
+    std::vector<double> mass = list.empty() ? joint_mass(target) : mass_along(list, target);
+    const Outline outline = sizing(mass.size());
+    return built_from(std::make_unique<TransferNetwork>(target.k(), target.n(), std::move(list), std::move(mass), w),
+                      outline, w);
   }
 };
 

@@ -16,6 +16,10 @@ namespace beliefbench::constructions {
 
 inline constexpr int kNoPairBit = -1;
 
+constexpr State twin_mask(int pair_bit) {
+  return pair_bit == kNoPairBit ? 0 : unit_mask(pair_bit);
+}
+
 /// The logits of a unit where the pair bit is 0 and where it is 1.
 using LogitPair = std::array<double, 2>;
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "beliefbench/numerics/count.hpp"
+
+/// What every universal approximator needs, because its parameters cannot be fewer than the dimension of what it
+/// approximates. All are exact, for any k >= 0 and n >= 1; Count::to_double() gives a double. The paper states its two
+/// for k >= 1, but the count is the same at k = 0.
+namespace beliefbench {
+
+/// 2^k (2^n - 1), the dimension of the set of kernels, and so the fewest parameters of any network.
+Count target_dimension(int k, int n);
+
+/// The fewest units in one hidden layer under fixed output weights (Montúfar's Proposition 5, first part).
+Count least_hidden_units_fixed(int k, int n);
+
+/// The same if every weight is free (its second part).
+Count least_hidden_units_trainable(int k, int n);
+
+/// The fewest layers of a network that is at most n + k wide, under an RBM or feed-forward.
+Count least_narrow_layers(int k, int n);
+
+}  // namespace beliefbench

@@ -1,0 +1,23 @@
+#include "beliefbench/theory/lower_bounds.hpp"
+
+namespace beliefbench {
+
+Count target_dimension(int k, int n) {
+  return Count::power_of_two(k) * (Count::power_of_two(n) - 1);
+}
+
+Count least_hidden_units_fixed(int k, int n) {
+  return target_dimension(k, n) / (Count(k) + 1);
+}
+
+Count least_hidden_units_trainable(int k, int n) {
+  return divide_up(target_dimension(k, n) - n, Count(n) + k + 1);
+}
+
+Count least_narrow_layers(int k, int n) {
+  // L layers have at most `width` biases each, and width^2 weights between neighbours.
+  const Count width = Count(k) + n;
+  return divide_up(target_dimension(k, n) - width, width * (width + 1)) + 1;
+}
+
+}  // namespace beliefbench
