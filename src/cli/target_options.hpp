@@ -17,8 +17,12 @@ std::vector<Option> with_target_options(std::vector<Option> options);
 TargetRequest target_request(const Invocation& invocation, TargetRequest request = {});
 std::uint64_t target_seed(const Invocation& invocation);
 
-/// The one target that the flags of with_target_options() name. Prints its warnings.
+/// The one target that the flags of with_target_options() name. Loading it prints its warnings.
+KernelShape chosen_shape(const Invocation& invocation);
 Kernel load_chosen_target(const Invocation& invocation);
+
+/// Fails before any work if --out cannot be written, or would replace a file that one of these options names.
+void check_output(const Invocation& invocation, const std::vector<std::string>& input_options);
 
 void print_warnings(const std::vector<std::string>& warnings);
 

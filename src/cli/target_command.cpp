@@ -1,0 +1,28 @@
+#include <fmt/core.h>
+
+#include "beliefbench/io/kernel_file.hpp"
+#include "beliefbench/targets/generators.hpp"
+#include "cli/command.hpp"
+#include "cli/target_options.hpp"
+
+namespace beliefbench::cli {
+namespace {
+
+int run_target(const Invocation& invocation) {
+  check_output(invocation, {"--target"});
+  const Kernel target = load_chosen_target(invocation);
+  if (const auto output = invocation.get("--out")) write_kernel_file(*output, target);
+  fmt::print("k            {}\nn            {}\ntarget_hash  {}\n", target.k(), target.n(), kernel_hash(target));
+  return kSuccess;
+}
+
+}  // namespace
+
+Command target_command() {
+  return {
+      "target", "Generate or read a target, and write it as a kernel file",
+      with_target_options({{"--out", "The kernel file to write (default: none; only the size and hash are shown)"}}),
+      run_target};
+}
+
+}  // namespace beliefbench::cli

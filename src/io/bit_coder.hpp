@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace beliefbench::samples {
+
+/// Turns the cells of one column into bits in a single pass. Which of two words is 0 is known only once both have been
+/// seen, so each value gets a slot in the order of its first appearance, and flipped() then says how slots map to bits.
+class BitCoder {
+ public:
+  static constexpr int kMissing = -1;
+
+  /// 0, 1 or kMissing. Throws InputError with the cause if the cell is no bit, or a third value.
+  int slot_of(std::string_view cell, std::size_t line) {
+    // A table rather than a branch for each digit: random bits defeat branch prediction.
+    const unsigned digit = cell.size() == 1 ? cell[0] - '0' : 2;
+    if (digit < 2 && slot_of_digit_[digit] >= 0) return slot_of_digit_[digit];
+    for (int slot = 0; slot < used_; ++slot) {
+      if (cell == values_[slot].spelling) return slot;
+    }
+    return slot_of_new_spelling(cell, line);
+  }
+
+  /// True if slot 0 is the bit 1. A word such as "yes" keeps its meaning; other pairs go by the alphabet. Throws
+  /// InputError if the column has only one word, of no known meaning.
+  bool flipped() const;
+  /// "democrat = 0, republican = 1", or nothing if the values explain themselves.
+  std::string coding() const;
+  /// Of the first value that is a word of no known meaning, or 0.
+  std::size_t line_of_word() const;
+
+  /// A coder for another file, which allows the same two values and codes them alike.
+  BitCoder frozen() const;
+
+ private:
+  struct Value {
+    std::string spelling;
+    std::optional<bool> meaning;
+    std::string word;  ///< In lower case, if it has no meaning.
+    std::size_t line = 0;
+  };
+
+  int slot_of_new_spelling(std::string_view cell, std::size_t line);
+  bool read_numeral(std::string_view cell);
+  int place(Value value);
+
+  std::array<Value, 2> values_;
+  int used_ = 0;
+  std::array<int, 2> slot_of_digit_{-1, -1};
+  bool has_numerals_ = false;
+  std::optional<double> low_numeral_;  ///< 0 or -1.
+  bool is_frozen_ = false;
+};
+
+}  // namespace beliefbench::samples
