@@ -6,7 +6,7 @@ scripts/packages.sh build test lint
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
-files '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+files '*.cpp' '*.cc' '*.hpp' | xargs -0 clang-format --dry-run --Werror
 files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck
 files '*.py' | xargs -0 -r /usr/bin/python3 -m flake8 --max-line-length 120
 files '*.py' ':!tests/' | xargs -0 -r /usr/bin/python3 -m mypy --disallow-untyped-defs --ignore-missing-imports

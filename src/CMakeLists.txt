@@ -14,6 +14,8 @@ target_link_libraries(beliefbench PRIVATE
   $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
   $<BUILD_INTERFACE:Boost::headers>)
 
+include(${PROJECT_SOURCE_DIR}/cmake/eigen_product.cmake)
+
 # A command is offered if its file is there.
 file(GLOB command_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cli cli/*_command.cpp)
 list(TRANSFORM command_files REPLACE "(.*)\\.cpp" "COMMAND(\\1)")

@@ -1,0 +1,43 @@
+#include <algorithm>
+#include <cmath>
+
+#include "beliefbench/evaluation/evaluate.hpp"
+#include "evaluation/dense.hpp"
+#include "evaluation/reference.hpp"
+
+namespace beliefbench {
+
+EvaluationCost expected_evaluation_cost(int k, int n, const NetworkSize& size, Method method) {
+  constexpr double kUnknown = std::numeric_limits<double>::infinity();
+  if (size.parameters < 0 || size.layers < 0 || size.max_width < 0 || n > kMaxKernelBits - k)
+    return {kUnknown, kUnknown};
+  const auto parameters = static_cast<double>(size.parameters);
+  const auto layers = static_cast<double>(size.layers);
+  const double inputs = std::exp2(k);
+  const double entries = std::exp2(k + n);
+  const auto width = static_cast<std::size_t>(size.max_width);
+  const double states = std::exp2(static_cast<double>(std::min<std::size_t>(width, 200)));
+
+  // A shallow network or a lone RBM is held whole, and its hidden states are never listed.
+  const bool one_hidden_layer = size.layers <= (k > 0 ? 3 : 2);
+  if (one_hidden_layer && (method == Method::kAuto || method == Method::kShallow || width <= std::size_t{1} + k + n)) {
+    return {1e-4 + 4e-8 * parameters + 1e-6 * entries + 2e-9 * inputs * k * static_cast<double>(width),
+            12 * parameters + 64 * static_cast<double>(width) + 24 * entries};
+  }
+  const double listed_bytes = 8 * states + 8 * entries;
+  switch (method) {
+    case Method::kReference:
+      return {layers * evaluation::reference_seconds(width, width), 6 * listed_bytes};
+    case Method::kDense:
+      return {layers * evaluation::dense_seconds(states, width), 3 * listed_bytes};
+    case Method::kButterfly:
+      return {layers * (1e-5 + 1e-10 * states * static_cast<double>(width)), listed_bytes};
+    default:
+      break;
+  }
+  // Wider than a state and a flag means that units look at only part of a layer, which takes a pass for each input.
+  if (width > std::size_t{1} + k + n) return {inputs * layers * (1e-5 + 1e-7 * states), 4 * listed_bytes};
+  return {1e-4 + 2e-9 * parameters + 1e-7 * entries, listed_bytes + (17.0 + 8 * std::min(k, 2)) * entries};
+}
+
+}  // namespace beliefbench

@@ -1,0 +1,58 @@
+#include "evaluation/distribution.hpp"
+
+#include <sys/mman.h>
+
+#include <bit>
+#include <cstdint>
+
+namespace beliefbench::evaluation {
+namespace {
+
+constexpr std::size_t kSummedInOrder = 32;
+
+}  // namespace
+
+std::vector<double> zeroed_states(std::size_t count) {
+  std::vector<double> values;
+  values.reserve(count);
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHugePage = 1 << 21;
+  const std::size_t skipped = (kHugePage - reinterpret_cast<std::uintptr_t>(values.data()) % kHugePage) % kHugePage;
+  if (const std::size_t bytes = count * sizeof(double); bytes >= skipped + kHugePage) {
+    madvise(reinterpret_cast<char*>(values.data()) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+#endif
+  values.resize(count);
+  return values;
+}
+
+double total_mass(std::span<const double> values) {
+  if (values.size() > kSummedInOrder) {
+    return total_mass(values.first(values.size() / 2)) + total_mass(values.subspan(values.size() / 2));
+  }
+  double sum = 0;
+  for (const double value : values) sum += value;
+  return sum;
+}
+
+double summation_error(std::size_t count) {
+  return static_cast<double>(kSummedInOrder + std::bit_width(count)) * kRounding;
+}
+
+void keep_bits(Distribution& distribution, int offset, int kept) {
+  std::vector<double>& mass = distribution.mass;
+  const int width = std::countr_zero(mass.size());
+  std::size_t size = mass.size();
+  for (int bit = 0; bit < offset; ++bit) {
+    size /= 2;
+    for (std::size_t state = 0; state < size; ++state) mass[state] = mass[2 * state] + mass[2 * state + 1];
+  }
+  while (size > state_count(kept)) {
+    size /= 2;
+    for (std::size_t state = 0; state < size; ++state) mass[state] += mass[state + size];
+  }
+  mass.resize(size);
+  distribution.error.add({.relative = (width - kept) * kRounding});
+}
+
+}  // namespace beliefbench::evaluation

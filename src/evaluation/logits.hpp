@@ -1,0 +1,56 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+#include "beliefbench/model/kernel.hpp"
+#include "beliefbench/model/layer.hpp"
+#include "beliefbench/numerics/sigmoid.hpp"
+#include "evaluation/error_ledger.hpp"
+
+namespace beliefbench::evaluation {
+
+/// The relative error of precise_odds() at an exact logit, given that exp() is within one unit in the last place:
+/// 4 roundings in the ratio, and up to 2 + 3 more in the quotient. An error d in the logit adds at most d.
+inline constexpr double kOddsError = 10 * kRounding;
+
+/// The error in a logit from exact_logit(), wherever its sigmoid does not underflow.
+inline constexpr double kExactLogitError = 2 * 750 * kLongRounding;
+
+/// Rows whose weights and bias sum to more than this in size are not trusted to long doubles.
+inline constexpr double kModerateRow = 1e5;
+
+/// Rounding a logit z to a double would cost |z| roundings in the smaller probability, so the rest is carried along.
+inline UnitOdds precise_odds(double logit, double rest) {
+  const bool negative = logit < 0;
+  const double ratio = std::exp(-std::abs(logit)) * (1 + (negative ? rest : -rest));
+  const double likely = 1 / (1 + ratio);
+  const double both[] = {ratio * likely, likely};
+  // Indexing, because a branch on the sign is often mispredicted.
+  return {both[negative ? 1 : 0], both[negative ? 0 : 1]};
+}
+
+inline UnitOdds precise_odds(long double logit) {
+  const auto rounded = static_cast<double>(logit);
+  return precise_odds(rounded, static_cast<double>(logit - rounded));
+}
+
+/// A power of two from exp(x) to 4 exp(x), for x <= 0; 1 above. Far cheaper than exp().
+inline double exp_upper_bound(double x) {
+  const auto exponent = static_cast<std::int64_t>(std::clamp(x * 1.4426950408889, -1000.0, 0.0));
+  return std::bit_cast<double>(static_cast<std::uint64_t>(1023 + exponent) << 52U);
+}
+
+/// A unit's logit at a state of up to 64 inputs, summed without cancellation.
+long double exact_logit(const Layer& layer, std::size_t unit, State above);
+
+/// The largest sum of the sizes of a unit's weights and bias; infinite if any weight has an exponent of its own.
+double largest_row(const Layer& layer);
+
+/// The error in a logit that was summed in long doubles from `terms` numbers whose sizes sum to `row`.
+inline double summed_logit_error(std::size_t terms, double row) {
+  return static_cast<double>(terms + 1) * kLongRounding * row;
+}
+
+}  // namespace beliefbench::evaluation
