@@ -1,0 +1,71 @@
+#include <fmt/core.h>
+
+#include <limits>
+#include <memory>
+#include <utility>
+
+#include "beliefbench/fitting/fit.hpp"
+#include "beliefbench/model/errors.hpp"
+#include "fitting/architecture.hpp"
+#include "fitting/search.hpp"
+
+namespace beliefbench {
+namespace {
+
+class FittedConstruction final : public Construction {
+ public:
+  explicit FittedConstruction(fitting::Architecture architecture) : architecture_(architecture) {}
+
+  std::string name() const override { return architecture_.name(); }
+  std::string summary() const override { return "a network of a given size, fitted to the target by L-BFGS"; }
+
+  Blueprint blueprint(int k, int n) const override {
+    const fitting::Shape shape = architecture_.shape(k, n);
+    Blueprint blueprint;
+    blueprint.size = fitting::size_of(shape);
+    blueprint.free_parameters = blueprint.size.parameters;
+    blueprint.joint = shape.rbm_hidden.has_value();
+    blueprint.note = "fitted, not universal: its error is the least that a local search found";
+    blueprint.build_bytes = fitting::trial_bytes(shape);
+    return blueprint;
+  }
+
+  BuiltNetwork build(const Kernel& target, const BuildOptions& options) const override {
+    const Blueprint planned = blueprint(target.k(), target.n());
+    const std::int64_t parameters = planned.size.parameters;
+    if (options.budget && parameters > *options.budget) {
+      throw Unsupported(
+          fmt::format("{} has {} parameters, over the budget of {}", name(), parameters, *options.budget));
+    }
+    FitOptions settings;
+    settings.seed = options.seed;
+    settings.tolerance = options.tolerance;
+    settings.validation = options.validation;
+    settings.max_seconds = options.max_seconds.value_or(settings.max_seconds);
+    FitResult result = fit(name(), target, settings);
+    std::string remark = result.remark;
+    if (options.validation != nullptr) {
+      remark += fmt::format("{}validation chose weight decay {:g} and step {} (log-likelihood {:.5f})",
+                            remark.empty() ? "" : "; ", result.weight_decay, result.iteration,
+                            result.validation_log_likelihood);
+    }
+    const double no_sharpness = std::numeric_limits<double>::quiet_NaN();
+    return {std::make_unique<StoredNetwork>(std::move(result.network)), no_sharpness, parameters, remark};
+  }
+
+ private:
+  fitting::Architecture architecture_;
+};
+
+}  // namespace
+
+void add_fitted_architectures(Registry& registry) {
+  for (const std::string form : {"shallow:M", "rbm:M", "dbn:LAYERS"}) {
+    const std::string prefix = form.substr(0, form.find(':') + 1);
+    registry.add_family(form, [prefix](std::string_view rest) {
+      return std::make_shared<FittedConstruction>(fitting::parse_architecture(prefix + std::string(rest)));
+    });
+  }
+}
+
+}  // namespace beliefbench

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "beliefbench/model/kernel.hpp"
+#include "fitting/shape.hpp"
+#include "fitting/stage.hpp"
+
+namespace beliefbench::fitting {
+
+struct Figures {
+  /// The mean over inputs of KL(target || network).
+  double kl = std::numeric_limits<double>::quiet_NaN();
+  /// The largest total variation in a row.
+  double tv = std::numeric_limits<double>::quiet_NaN();
+  /// In nats a sample.
+  double validation_log_likelihood = std::numeric_limits<double>::quiet_NaN();
+};
+
+/// The KL of a network from a target and its exact gradient, by summing over the states of each layer in turn. Under an
+/// RBM the network's kernel is its joint conditioned on y, and the distribution of y is left free.
+///
+/// It holds its own working memory, so each thread needs its own.
+class Objective {
+ public:
+  /// `validation` may be null.
+  Objective(const Shape& shape, const Kernel& target, const Kernel* validation, const Checkpoint& checkpoint);
+
+  Figures evaluate(std::span<const double> parameters, std::span<double> gradient);
+
+ private:
+  /// A state that the target or the validation counts hold.
+  struct Observation {
+    /// Its index in the last level.
+    std::size_t place;
+    State y;
+    double probability;
+    double validation_share;
+  };
+
+  /// Lists the observations, and returns the states that the last level needs.
+  std::vector<State> observe(const Shape& shape, const Kernel& target, const Kernel* validation);
+  void add_stage(std::unique_ptr<Stage> stage, std::size_t states);
+  Level level(std::size_t index) { return {masses_[index], flows_[index]}; }
+  /// Compares the last level with the observations, and writes its flow.
+  Figures compare(Level last);
+
+  bool conditions_on_y_;
+  bool validates_;
+  std::vector<Observation> observations_;
+  std::vector<std::unique_ptr<Stage>> stages_;
+  /// Stage i leads from level i, of which the first is empty, to level i + 1.
+  std::vector<std::vector<double>> masses_;
+  std::vector<std::vector<double>> flows_;
+  std::vector<double> row_masses_;
+  std::vector<double> row_errors_;
+};
+
+/// The most memory that an Objective for this shape takes, at any size.
+double objective_bytes(const Shape& shape);
+
+}  // namespace beliefbench::fitting

@@ -1,0 +1,172 @@
+#include "fitting/search.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <tuple>
+#include <utility>
+
+#include "beliefbench/numerics/parallel.hpp"
+#include "beliefbench/numerics/random.hpp"
+#include "beliefbench/numerics/stopwatch.hpp"
+#include "fitting/minimise.hpp"
+#include "fitting/trial.hpp"
+
+namespace beliefbench::fitting {
+namespace {
+
+/// Thrown out of a trial that need not go on.
+struct TrialEnded : std::exception {};
+
+struct Entry {
+  Candidate candidate;
+  int trial = 0;
+  int restart = 0;
+  double weight_decay = 0;
+
+  /// Lower is better, whatever the order in which threads finish: the first trial that meets the tolerance wins.
+  auto rank() const {
+    return std::tuple(!candidate.meets_tolerance, candidate.meets_tolerance ? 0.0 : candidate.score, trial);
+  }
+};
+
+class Search {
+ public:
+  Search(const SearchPlan& plan, const Kernel& target, const FitOptions& options)
+      : plan_(plan),
+        target_(target),
+        options_(options),
+        decayed_(weight_mask(plan.shape)),
+        decays_(static_cast<int>(plan.weight_decays.size())),
+        trials_(decays_ + plan.restarts - 1),
+        last_needed_(trials_ - 1),
+        best_{{start_of(0)}, 0, 0, plan.weight_decays[0]} {}
+
+  FitResult run() {
+    // A lone decay is known beforehand, so no trial has to wait for the choice.
+    const int choosing = decays_ > 1 ? decays_ : 0;
+    run_trials(0, choosing);
+    chosen_decay_ = best_.weight_decay;
+    run_trials(choosing, trials_);
+    const Candidate& winner = best_.candidate;
+    return {make_network(plan_.shape, winner.parameters),
+            {},
+            best_.restart,
+            winner.iteration,
+            best_.weight_decay,
+            std::max(winner.figures.kl, 0.0),
+            winner.figures.validation_log_likelihood,
+            remark()};
+  }
+
+ private:
+  /// Weights of about unit size: from tiny ones the hidden units hardly differ, and the descent stalls.
+  std::vector<double> start_of(int restart) const {
+    std::vector<double> parameters = plan_.start;
+    if (!parameters.empty() && restart == 0) return parameters;
+    parameters.resize(decayed_.size());
+    Random random(Random(options_.seed).bits() + static_cast<std::uint64_t>(restart));
+    for (double& parameter : parameters) parameter += random.normal();
+    return parameters;
+  }
+
+  void run_trials(int first, int end) {
+    const double fitting_in_memory = std::max(1.0, options_.max_bytes / trial_bytes(plan_.shape));
+    const auto workers =
+        static_cast<std::size_t>(std::min<double>(std::min(thread_count(), end - first), fitting_in_memory));
+    std::atomic<int> next = first;
+    parallel_for(workers, [&](std::size_t) {
+      try {
+        for (int trial = next++; trial < end && trial <= last_needed_ && !cut_short_; trial = next++) attempt(trial);
+      } catch (...) {
+        last_needed_ = -1;
+        throw;
+      }
+    });
+  }
+
+  void attempt(int trial) {
+    const int restart = std::max(0, trial - decays_ + 1);
+    Entry entry{{start_of(restart)}, trial, restart, trial < decays_ ? plan_.weight_decays[trial] : chosen_decay_};
+    const auto checkpoint = [&] {
+      if (trial > last_needed_ || should_settle()) throw TrialEnded();
+    };
+    const auto on_step = [&](int iteration, const Candidate& candidate) {
+      report(iteration, candidate);
+      checkpoint();
+    };
+    Objective objective(plan_.shape, target_, options_.validation, checkpoint);
+    bool finished = true;
+    try {
+      run_trial(objective, {entry.weight_decay, decayed_, plan_.iterations, options_.tolerance, on_step},
+                entry.candidate);
+    } catch (const TrialEnded&) {
+      finished = false;
+    }
+    const std::lock_guard lock(mutex_);
+    if (finished) ++trials_done_;
+    if (entry.candidate.meets_tolerance && trial < last_needed_) last_needed_ = trial;
+    if (entry.rank() < best_.rank()) best_ = std::move(entry);
+  }
+
+  bool should_settle() {
+    if (stopwatch_.seconds() >= options_.max_seconds) {
+      out_of_time_ = true;
+      cut_short_ = true;
+    } else if (options_.stop_requested && options_.stop_requested()) {
+      cut_short_ = true;
+    }
+    return cut_short_;
+  }
+
+  void report(int iteration, const Candidate& candidate) {
+    if (!options_.on_progress) return;
+    const std::lock_guard lock(mutex_);
+    if (candidate.score < shown_.score) shown_ = {{}, candidate.figures, candidate.score};
+    options_.on_progress({trials_done_, trials_, iteration, std::max(shown_.figures.kl, 0.0),
+                          shown_.figures.validation_log_likelihood, stopwatch_.seconds()});
+  }
+
+  std::string remark() const {
+    if (!cut_short_ || best_.candidate.meets_tolerance) return {};
+    const std::string cause =
+        out_of_time_ ? fmt::format("the limit of {:g} s", options_.max_seconds) : "a request to stop";
+    return fmt::format("cut short by {}, with {} of {} trials finished", cause, trials_done_, trials_);
+  }
+
+  const SearchPlan& plan_;
+  const Kernel& target_;
+  const FitOptions& options_;
+  const Stopwatch stopwatch_;
+  const std::vector<double> decayed_;
+  const int decays_;
+  const int trials_;
+  double chosen_decay_ = 0;
+  /// Trials after one that met the tolerance cannot win.
+  std::atomic<int> last_needed_;
+  std::atomic<bool> cut_short_ = false;
+  std::atomic<bool> out_of_time_ = false;
+
+  /// Guards the rest.
+  std::mutex mutex_;
+  int trials_done_ = 0;
+  Entry best_;
+  /// The best figures of any trial, finished or not.
+  Candidate shown_;
+};
+
+}  // namespace
+
+double trial_bytes(const Shape& shape) {
+  // L-BFGS's history, and about a dozen working copies of the parameters.
+  constexpr double kBytesPerParameter = (2 * kLbfgsHistory + 12) * sizeof(double);
+  return objective_bytes(shape) + kBytesPerParameter * static_cast<double>(size_of(shape).parameters);
+}
+
+FitResult search(const SearchPlan& plan, const Kernel& target, const FitOptions& options) {
+  return Search(plan, target, options).run();
+}
+
+}  // namespace beliefbench::fitting
