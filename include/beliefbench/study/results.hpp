@@ -64,7 +64,7 @@ namespace beliefbench {
   TEXT(test_hash)                                                                    \
   TEXT(validation_hash)
 
-/// The columns of /runs, which has a row for each invocation that added rows.
+/// The columns of /runs, which has a row for each invocation.
 #define BELIEFBENCH_RUN_COLUMNS(INTEGER, REAL, TEXT)                                           \
   TEXT(time) /* ISO 8601, UTC */                                                               \
   TEXT(command_line)                                                                           \
@@ -83,8 +83,9 @@ namespace beliefbench {
   TEXT(study_id)   /* a hash of the whole grid, the same in each of its shards */              \
   INTEGER(shard)                                                                               \
   INTEGER(shards)                                                                              \
+  TEXT(split_id)        /* a hash of how its cases were dealt to shards */                     \
   INTEGER(planned_rows) /* of this shard, or of the whole study */                             \
-  INTEGER(found_rows)   /* those of them that the file already had */
+  INTEGER(missing_rows) /* those still to do: 0 once the run has finished */
 
 #define BELIEFBENCH_INTEGER_FIELD(name) std::int64_t name = -1;
 #define BELIEFBENCH_REAL_FIELD(name) double name = std::numeric_limits<double>::quiet_NaN();

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "beliefbench/model/kernel.hpp"
+#include "study/grid.hpp"
+
+namespace beliefbench {
+
+/// What a case needs from files. Each is absent if there is no such file, or if it is too large to hold.
+struct CaseKernels {
+  std::optional<Kernel> target;  ///< A kernel file's.
+  std::optional<Kernel> counts;  ///< A sample file's, not yet smoothed.
+  std::optional<Kernel> test;
+  std::optional<Kernel> validation;
+};
+
+/// One target at one size, with its held-out samples: read once, and shared by all the cases that use it.
+struct CaseData {
+  TargetKind kind = TargetKind::kGenerator;
+  CaseKernels kernels;
+  /// A generator's name, or a hash of what a file holds.
+  std::string identity;
+  std::string target_hash;  ///< Empty until a generator has run.
+  std::string counts_hash;
+  std::string test_hash;
+  std::string validation_hash;
+  /// Why a file has nothing of this size, or empty.
+  std::string unsupported;
+};
+
+using Warn = std::function<void(const std::string&)>;
+
+/// The memory of one kernel, at any size.
+double kernel_bytes(std::int64_t k, std::int64_t n);
+
+/// Reads nothing big if the kernels could not fit the grid's memory limit; a case on them is then too large anyway.
+std::shared_ptr<const CaseData> load_case_data(const TargetRequest& request, int k, int n, const Grid& grid,
+                                               const Warn& warn);
+
+}  // namespace beliefbench

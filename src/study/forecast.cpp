@@ -1,0 +1,128 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "beliefbench/evaluation/evaluate.hpp"
+#include "beliefbench/model/errors.hpp"
+#include "study/case.hpp"
+#include "study/units.hpp"
+
+namespace beliefbench {
+namespace {
+
+// Rough figures, good for planning only.
+constexpr double kStartSeconds = 0.02;
+constexpr double kProcessBytes = 16 << 20;
+constexpr double kSecondsAnEntry = 1e-7;     // To make the target, build from it and compare with it.
+constexpr double kSecondsAParameter = 3e-9;  // To make the layers, once to evaluate and once to count.
+constexpr double kSearchEvaluations = 12;
+constexpr double kFitEvaluations = 2000;
+
+const char* origin_name(SizeOrigin origin) {
+  switch (origin) {
+    case SizeOrigin::kPaper:
+      return "paper";
+    case SizeOrigin::kExtension:
+      return "extension";
+    case SizeOrigin::kRefuted:
+      return "refuted";
+    default:
+      return "project";
+  }
+}
+
+void copy_blueprint(const Blueprint& blueprint, bool is_cut_down, ResultRow& row) {
+  row.network_kind = blueprint.joint ? "joint" : "feed-forward";
+  // No paper states the size of a network that a budget has cut down.
+  row.size_origin = origin_name(is_cut_down ? SizeOrigin::kProject : blueprint.origin);
+  if (is_cut_down) return;
+  row.size_note = blueprint.note;
+  row.parameter_formula = blueprint.parameter_formula;
+  if (!blueprint.exact) return;
+  row.layers = blueprint.size.layers;
+  row.max_width = blueprint.size.max_width;
+  row.hidden_units = blueprint.size.hidden_units;
+  row.parameters = blueprint.size.parameters;
+  row.free_parameters = blueprint.free_parameters;
+}
+
+/// A guess at what a budget leaves: fewer layers of a deep network, or fewer hidden units of a shallow one.
+Blueprint cut_down(Blueprint blueprint, const ResultRow& row) {
+  NetworkSize& size = blueprint.size;
+  const double share = size.parameters > 0 ? static_cast<double>(row.budget) / static_cast<double>(size.parameters) : 0;
+  const auto shrunk = [&](std::int64_t count, std::int64_t least) {
+    return std::max(least, static_cast<std::int64_t>(share * static_cast<double>(count)));
+  };
+  if (size.layers > 3) {
+    size.layers = shrunk(size.layers, 4);
+  } else {
+    size.max_width = shrunk(size.max_width, row.n + row.k);
+  }
+  size.hidden_units = shrunk(size.hidden_units, 1);
+  size.parameters = row.budget;
+  blueprint.build_bytes *= share;
+  return blueprint;
+}
+
+void settle(ResultRow& row, const char* status, std::string message) {
+  row.status = status;
+  row.message = std::move(message);
+}
+
+}  // namespace
+
+void forecast(Case& study_case, const Construction& construction) {
+  ResultRow& row = study_case.row;
+  const auto k = static_cast<int>(row.k);
+  const auto n = static_cast<int>(row.n);
+  if (k + n <= 63) row.target_dimension = static_cast<std::int64_t>((state_count(n) - 1) << k);
+  if (!study_case.data->unsupported.empty()) return settle(row, status::kUnsupported, study_case.data->unsupported);
+
+  Blueprint blueprint;
+  try {
+    blueprint = construction.blueprint(k, n);
+  } catch (const Unsupported& error) {
+    return settle(row, status::kUnsupported, error.what());
+  } catch (const TooLarge& error) {
+    return settle(row, status::kTooLarge, error.what());
+  } catch (const std::exception& error) {
+    return settle(row, status::kFailed, error.what());
+  }
+  const bool is_cut_down = row.budget >= 0 && (blueprint.size.parameters < 0 || row.budget < blueprint.size.parameters);
+  copy_blueprint(blueprint, is_cut_down, row);
+  if (k + n > kMaxKernelBits) {
+    return settle(row, status::kTooLarge,
+                  fmt::format("n + k is {}, and a kernel in memory has at most {} bits", k + n, kMaxKernelBits));
+  }
+
+  if (is_cut_down) blueprint = cut_down(blueprint, row);
+  const EvaluationCost cost = expected_evaluation_cost(k, n, blueprint.size, parse_method(row.asked_method));
+  const double entries = std::ldexp(1.0, k + n);
+  const double once = cost.seconds + kSecondsAnEntry * entries +
+                      kSecondsAParameter * static_cast<double>(std::max<std::int64_t>(blueprint.size.parameters, 0));
+  const bool searches = row.asked_sharpness == kMinimalSharpness || study_case.chooses_pseudocount;
+  study_case.expected_seconds =
+      kStartSeconds + (optimises(row) ? std::min(kFitEvaluations * once, kSearchShare * row.max_seconds)
+                                      : (searches ? kSearchEvaluations : 1) * once);
+  const int held_kernels = 1 + (row.test_hash.empty() ? 0 : 1) + (row.validation_hash.empty() ? 0 : 1);
+  const double least_bytes = (held_kernels + 1) * kernel_bytes(k, n);
+  study_case.expected_bytes =
+      kProcessBytes + std::max(least_bytes, held_kernels * kernel_bytes(k, n) + blueprint.build_bytes + cost.bytes);
+
+  // A guessed size refuses nothing. The evaluator checks the real one before it allocates.
+  const double sure_bytes = is_cut_down ? least_bytes : study_case.expected_bytes;
+  if (sure_bytes > static_cast<double>(row.max_memory)) {
+    return settle(row, status::kTooLarge,
+                  fmt::format("needs about {}; --max-memory is {}", size_text(sure_bytes),
+                              size_text(static_cast<double>(row.max_memory))));
+  }
+  // The forecast is rough, so a case that it puts anywhere near the limit gets its chance.
+  const double seconds = once / static_cast<double>(row.threads);
+  if (!is_cut_down && seconds > 4 * row.max_seconds + 10) {
+    settle(row, status::kTooLarge,
+           fmt::format("needs about {}; --max-seconds is {}", duration_text(seconds), row.max_seconds));
+  }
+}
+
+}  // namespace beliefbench

@@ -1,0 +1,115 @@
+#include "study/isolated_case.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "beliefbench/model/text.hpp"
+#include "study/child_process.hpp"
+#include "study/interrupts.hpp"
+#include "study/measure.hpp"
+#include "study/record.hpp"
+#include "study/units.hpp"
+
+namespace beliefbench {
+namespace {
+
+// A request is the length of a Record, that Record, and then the values of each kernel that it names.
+
+template <class Kernels, class Visitor>
+void for_each_kernel(Kernels& kernels, Visitor visit) {
+  visit("with_target", kernels.target);
+  visit("with_counts", kernels.counts);
+  visit("with_test", kernels.test);
+  visit("with_validation", kernels.validation);
+}
+
+std::string_view raw_bytes(const void* data, std::size_t size) {
+  return {static_cast<const char*>(data), size};
+}
+
+std::string last_words(const std::string& output) {
+  constexpr std::size_t kLength = 300;
+  std::string words(trim(output));
+  if (words.size() > kLength) words = "..." + words.substr(words.size() - kLength);
+  for (char& letter : words) {
+    if (static_cast<unsigned char>(letter) < ' ') letter = ' ';
+  }
+  return words.empty() ? "" : ": " + words;
+}
+
+ResultRow row_from_outcome(ResultRow row, const ChildOutcome& outcome) {
+  for (const std::string& line : split(outcome.reply, '\n')) {
+    if (const std::optional<Record> record = Record::parse(line)) row = row_of<ResultRow>(*record);
+  }
+  const bool ended_well = outcome.end == ChildOutcome::kExited && outcome.code == 0;
+  const bool was_stopped = outcome.end != ChildOutcome::kExited && outcome.end != ChildOutcome::kSignalled;
+  // A limit that strikes after the reply, while the child frees its memory, takes nothing away.
+  if (!row.status.empty() && (ended_well || was_stopped)) return row;
+
+  row.status = status::kFailed;
+  if (outcome.end == ChildOutcome::kOverTime) {
+    row.status = status::kTimeout;
+    row.message = fmt::format("stopped at --max-seconds {}", row.max_seconds);
+  } else if (outcome.end == ChildOutcome::kOverMemory) {
+    row.status = status::kTooLarge;
+    row.message = "stopped at --max-memory " + size_text(static_cast<double>(row.max_memory));
+  } else if (outcome.end == ChildOutcome::kSignalled && outcome.code == SIGKILL) {
+    row.message = "killed from outside, as happens when the machine runs out of memory";
+  } else if (outcome.end == ChildOutcome::kSignalled) {
+    row.message =
+        fmt::format("crashed with signal {} ({}){}", outcome.code, strsignal(outcome.code), last_words(outcome.output));
+  } else {
+    row.message = fmt::format("ended with exit code {}{}", outcome.code, last_words(outcome.output));
+  }
+  return row;
+}
+
+}  // namespace
+
+std::optional<ResultRow> measure_in_child(const Case& study_case, const std::function<void()>& tick) {
+  Record record = record_of(study_case.row);
+  if (study_case.chooses_pseudocount) record.set("chooses_pseudocount", "yes");
+  std::vector<std::string_view> request;
+  for_each_kernel(study_case.data->kernels, [&](const char* name, const std::optional<Kernel>& kernel) {
+    if (!kernel) return;
+    record.set(name, "yes");
+    request.push_back(raw_bytes(kernel->values().data(), kernel->values().size_bytes()));
+  });
+  const std::string line = record.line();
+  const std::size_t length = line.size();
+  request.insert(request.begin(), {raw_bytes(&length, sizeof length), line});
+
+  while (true) {
+    was_suspended();
+    const ChildOutcome outcome =
+        run_child(kCaseCommand, request, {study_case.row.max_seconds, study_case.row.max_memory}, tick);
+    const ResultRow row = row_from_outcome(study_case.row, outcome);
+    if (interrupt_signal() != 0 && !was_measured(row)) return std::nullopt;
+    // After Ctrl-Z the wall times include the pause.
+    if (!was_suspended()) return row;
+    if (interrupt_signal() != 0) return std::nullopt;
+  }
+}
+
+void serve_case(const Registry& registry) {
+  become_child();
+  std::size_t length = 0;
+  receive_from_parent(&length, sizeof length);
+  std::string line(length, '\0');
+  receive_from_parent(line.data(), length);
+  const Record record = Record::parse(trim(line)).value();
+  const auto row = row_of<ResultRow>(record);
+
+  CaseKernels kernels;
+  for_each_kernel(kernels, [&](const char* name, std::optional<Kernel>& kernel) {
+    if (!record.has(name)) return;
+    kernel.emplace(static_cast<int>(row.k), static_cast<int>(row.n));
+    receive_from_parent(kernel->values().data(), kernel->values().size_bytes());
+  });
+  const auto reply = [](const ResultRow& so_far) { send_to_parent(record_of(so_far).line()); };
+  reply(measure(row, std::move(kernels), record.has("chooses_pseudocount"), *registry.get(row.construction), reply));
+}
+
+}  // namespace beliefbench

@@ -1,0 +1,217 @@
+#include "study/measure.hpp"
+
+#include <fmt/core.h>
+
+#include <ctime>
+#include <utility>
+
+#include "beliefbench/evaluation/distance.hpp"
+#include "beliefbench/evaluation/evaluate.hpp"
+#include "beliefbench/model/errors.hpp"
+#include "beliefbench/model/likelihood.hpp"
+#include "beliefbench/model/text.hpp"
+#include "beliefbench/numerics/parallel.hpp"
+#include "beliefbench/numerics/stopwatch.hpp"
+#include "beliefbench/study/minimal_sharpness.hpp"
+#include "beliefbench/targets/generators.hpp"
+#include "study/case.hpp"
+#include "study/child_process.hpp"
+
+namespace beliefbench {
+namespace {
+
+/// Loading code and touching fresh pages cost milliseconds. A pass shorter than this is a warm-up, and is made again;
+/// in a longer one they are lost in the noise, and a second pass would double the study's time.
+constexpr double kWarmUpSeconds = 0.2;
+
+double process_cpu_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+class Measurement {
+ public:
+  Measurement(ResultRow& row, CaseKernels kernels, const Construction& construction,
+              std::function<void(const ResultRow&)> report)
+      : row_(row), kernels_(std::move(kernels)), construction_(construction), report_(std::move(report)) {
+    build_.tolerance = row.tolerance;
+    build_.seed = row.seed;
+    if (row.budget >= 0) build_.budget = row.budget;
+    if (row.asked_sharpness != kAutoSharpness && row.asked_sharpness != kMinimalSharpness) {
+      build_.sharpness = parse_positive(row.asked_sharpness, "sharpness");
+    }
+    if (optimises(row) && kernels_.validation) build_.validation = &*kernels_.validation;
+    evaluation_ = {parse_method(row.asked_method), row.resolution, static_cast<double>(row.max_memory),
+                   row.max_seconds};
+  }
+
+  void run(bool chooses_pseudocount) {
+    make_target(chooses_pseudocount);
+    if (chooses_pseudocount) choose_pseudocount();
+    if (row_.asked_sharpness == kMinimalSharpness && !optimises(row_)) choose_sharpness();
+    kernels_.counts.reset();
+    forget_peak_memory();
+
+    // OpenMP starts its threads at their first use.
+    parallel_for(thread_count(), [](std::size_t) {});
+    const double first_pass = timed_pass();
+    row_.peak_bytes = peak_resident_bytes("self");
+    if (first_pass < kWarmUpSeconds && elapsed_.seconds() + 4 * first_pass < row_.max_seconds / 2) timed_pass();
+    score();
+  }
+
+ private:
+  const Kernel& model_target() const { return smoothed_ ? *smoothed_ : *kernels_.target; }
+
+  void remark(const std::string& text) {
+    if (!text.empty()) row_.message += (row_.message.empty() ? "" : "; ") + text;
+  }
+
+  void make_target(bool keep_counts) {
+    if (kernels_.counts) {
+      kernels_.target =
+          smooth_counts(keep_counts ? Kernel(*kernels_.counts) : std::move(*kernels_.counts), row_.pseudocount);
+    } else if (!kernels_.target) {
+      kernels_.target = generate_target(row_.target, static_cast<int>(row_.k), static_cast<int>(row_.n), row_.seed);
+    }
+    if (row_.target_hash.empty()) row_.target_hash = kernel_hash(*kernels_.target);
+  }
+
+  void choose_pseudocount() {
+    // Unless a budget or a blunt w stands in the way, the network is its target, and need not be built to be judged.
+    const bool needs_network = build_.budget || build_.sharpness;
+    double best = -std::numeric_limits<double>::infinity();
+    for (const double pseudocount : {0.01, 0.1, 0.001, 1.0, 0.03, 0.003, 0.3, 1e-4, 3.0, 10.0, 0.0}) {
+      if (smoothed_ && elapsed_.seconds() > row_.max_seconds / 2) {
+        remark("time cut the search for a pseudocount short");
+        break;
+      }
+      Kernel smoothed = smooth_counts(*kernels_.counts, pseudocount);
+      const double score =
+          needs_network ? validation_score(evaluate(*construction_.build(smoothed, build_).network, evaluation_).kernel)
+                        : validation_score(smoothed);
+      if (smoothed_ && !(score > best)) continue;
+      best = score;
+      smoothed_ = std::move(smoothed);
+      row_.pseudocount = pseudocount;
+    }
+    if (row_.pseudocount > 0) {
+      remark(fmt::format("validation chose the pseudocount {}; the errors are against the unsmoothed samples",
+                         row_.pseudocount));
+    }
+  }
+
+  double validation_score(const Kernel& model) const { return log_likelihood(*kernels_.validation, model).mean_log; }
+
+  void choose_sharpness() {
+    build_.sharpness = minimal_sharpness(construction_, model_target(), build_, evaluation_);
+    if (!build_.sharpness) remark("no sharpness was found to meet the tolerance, so this is the default one");
+  }
+
+  /// Returns its wall time.
+  double timed_pass() {
+    built_ = {};
+    result_ = {};
+    if (optimises(row_)) build_.max_seconds = std::max(kSearchShare * row_.max_seconds - elapsed_.seconds(), 1e-3);
+
+    const double cpu_at_start = process_cpu_seconds();
+    const Stopwatch building;
+    built_ = construction_.build(model_target(), build_);
+    const double build_seconds = building.seconds();
+    const double build_cpu = process_cpu_seconds() - cpu_at_start;
+    count_parts();
+
+    const double cpu_after_count = process_cpu_seconds();
+    result_ = evaluate(*built_.network, evaluation_);
+    row_.cpu_seconds = build_cpu + process_cpu_seconds() - cpu_after_count;
+    row_.build_seconds = build_seconds + result_.fill_seconds;
+    row_.eval_seconds = result_.eval_seconds;
+    return row_.build_seconds + row_.eval_seconds;
+  }
+
+  void count_parts() {
+    if (!built_.network) throw std::logic_error("the construction returned no network");
+    const NetworkSize size = size_of(*built_.network);
+    row_.layers = size.layers;
+    row_.max_width = size.max_width;
+    row_.hidden_units = size.hidden_units;
+    row_.parameters = size.parameters;
+    row_.free_parameters = built_.free_parameters;
+    row_.sharpness = built_.sharpness;
+    row_.network_kind = built_.network->rbm() != nullptr ? "joint" : "feed-forward";
+    // Only before the first pass, so that the parent's waking does not disturb a short case's timed one.
+    if (report_) std::exchange(report_, nullptr)(row_);
+  }
+
+  void score() {
+    const WeightSummary weights = summarise_weights(*built_.network);
+    row_.nonzero_parameters = weights.nonzero_parameters;
+    row_.log2_max_weight = weights.log2_max_weight;
+
+    const auto rests_on_dropped = [&](double least) {
+      return result_.dropped_mass > 0 && result_.dropped_mass >= least;
+    };
+    const Distance error = distance(*kernels_.target, result_.kernel);
+    row_.error_tv = error.tv;
+    row_.error_tv_mean = error.tv_mean;
+    row_.error_kl = error.kl;
+    row_.error_max_abs = error.max_abs;
+    row_.error_bound = result_.error_bound;
+    row_.dropped_mass = result_.dropped_mass;
+    row_.kl_rests_on_dropped = rests_on_dropped(error.least_supported) ? 1 : 0;
+    row_.method = result_.method;
+    if (kernels_.test) {
+      const Likelihood likelihood = log_likelihood(*kernels_.test, result_.kernel);
+      row_.test_log_likelihood = likelihood.mean_log;
+      row_.test_rests_on_dropped = rests_on_dropped(likelihood.least_supported) ? 1 : 0;
+    }
+
+    remark(built_.remark);
+    if (error.tv + result_.error_bound <= row_.tolerance) {
+      row_.status = status::kOk;
+    } else if (error.tv - result_.error_bound > row_.tolerance) {
+      row_.status = status::kAboveTolerance;
+      if (row_.size_origin == "refuted" && row_.message.empty()) remark(row_.size_note);
+    } else {
+      row_.status = status::kUnresolved;
+    }
+  }
+
+  ResultRow& row_;
+  CaseKernels kernels_;
+  const Construction& construction_;
+  std::function<void(const ResultRow&)> report_;
+  Stopwatch elapsed_;
+  BuildOptions build_;
+  EvaluationOptions evaluation_;
+  /// What the network is built for, if validation smoothed the target.
+  std::optional<Kernel> smoothed_;
+  BuiltNetwork built_;
+  Evaluation result_;
+};
+
+}  // namespace
+
+ResultRow measure(ResultRow row, CaseKernels kernels, bool chooses_pseudocount, const Construction& construction,
+                  const std::function<void(const ResultRow&)>& report) {
+  const auto end_with = [&](const char* status, const char* message) {
+    row.status = status;
+    row.message = message;
+  };
+  try {
+    set_thread_count(static_cast<int>(row.threads));
+    Measurement(row, std::move(kernels), construction, report).run(chooses_pseudocount);
+  } catch (const Unsupported& error) {
+    end_with(status::kUnsupported, error.what());
+  } catch (const TooLarge& error) {
+    end_with(status::kTooLarge, error.what());
+  } catch (const std::bad_alloc&) {
+    end_with(status::kTooLarge, "ran out of memory");
+  } catch (const std::exception& error) {
+    end_with(status::kFailed, error.what());
+  }
+  return row;
+}
+
+}  // namespace beliefbench

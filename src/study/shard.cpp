@@ -1,0 +1,110 @@
+#include "study/shard.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <set>
+
+#include "beliefbench/model/errors.hpp"
+#include "beliefbench/model/text.hpp"
+
+namespace beliefbench {
+namespace {
+
+constexpr int kMaxShards = 1'000'000;
+
+int launcher_number(const Environment& environment, const char* name, int least, int most) {
+  const char* value = environment(name);
+  if (value == nullptr) throw InputError(fmt::format("--shard auto: {} is not set; use --shard I/N", name));
+  return static_cast<int>(parse_integer(value, fmt::format("--shard auto: {}", name), least, most));
+}
+
+std::optional<Shard> array_task(const Environment& environment) {
+  if (environment("SLURM_ARRAY_TASK_ID") == nullptr) return std::nullopt;
+  constexpr int kMaxTaskId = 1'000'000'000;
+  const auto number_or = [&](const char* name, int least, int fallback) {
+    return environment(name) == nullptr ? fallback : launcher_number(environment, name, least, kMaxTaskId);
+  };
+  const std::int64_t task = launcher_number(environment, "SLURM_ARRAY_TASK_ID", 0, kMaxTaskId);
+  const int count = launcher_number(environment, "SLURM_ARRAY_TASK_COUNT", 1, kMaxShards);
+  const std::int64_t first = number_or("SLURM_ARRAY_TASK_MIN", 0, 0);
+  const std::int64_t step = number_or("SLURM_ARRAY_TASK_STEP", 1, 1);
+  const std::int64_t last = first + (count - 1) * step;
+  const int stated_last = number_or("SLURM_ARRAY_TASK_MAX", 0, -1);
+  if (task < first || task > last || (task - first) % step != 0 || (stated_last >= 0 && stated_last != last)) {
+    throw InputError(
+        fmt::format("--shard auto: task {} has no clear place among the array's {} tasks; use an evenly spaced array "
+                    "such as --array=0-7, or --shard I/N",
+                    task, count));
+  }
+  return Shard{static_cast<int>((task - first) / step), count};
+}
+
+std::optional<Shard> launcher_rank(const Environment& environment) {
+  const auto read = [&](const char* rank, const char* size) {
+    const int count = launcher_number(environment, size, 1, kMaxShards);
+    return Shard{launcher_number(environment, rank, 0, count - 1), count};
+  };
+  const auto is_set = [&](const char* name) { return environment(name) != nullptr; };
+  // Inside a Slurm job mpirun's ranks inherit Slurm's variables too, so its own come first.
+  if (is_set("OMPI_COMM_WORLD_RANK")) return read("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE");
+  if (is_set("PMI_RANK")) return read("PMI_RANK", "PMI_SIZE");
+  if (!is_set("SLURM_PROCID")) return std::nullopt;
+  if (is_set("SLURM_STEP_NUM_TASKS")) return read("SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
+  // A batch script is told that it is task 0 of SLURM_NTASKS, although only srun would start the others.
+  const bool is_batch_script =
+      is_set("SLURM_JOB_ID") && !is_set("SLURM_STEP_ID") && std::string_view(environment("SLURM_PROCID")) == "0";
+  if (is_batch_script || !is_set("SLURM_NTASKS")) return std::nullopt;
+  return read("SLURM_PROCID", "SLURM_NTASKS");
+}
+
+}  // namespace
+
+Shard parse_shard(const std::string& text, const std::string& what) {
+  const std::vector<std::string> parts = split(text, '/');
+  if (parts.size() != 2) throw InputError(fmt::format("{}: '{}' is neither I/N, such as 0/4, nor auto", what, text));
+  const auto count = static_cast<int>(parse_integer(parts[1], fmt::format("{}: N in '{}'", what, text), 1, kMaxShards));
+  const std::string index_name = fmt::format("{}: I in '{}' counts from 0", what, text);
+  return {static_cast<int>(parse_integer(parts[0], index_name, 0, count - 1)), count};
+}
+
+Shard launcher_shard(const Environment& environment) {
+  const std::optional<Shard> task = array_task(environment);
+  const std::optional<Shard> rank = launcher_rank(environment);
+  if (!task && !rank) {
+    throw InputError(
+        "--shard auto: no rank in the environment (SLURM_ARRAY_TASK_ID, SLURM_PROCID under srun, "
+        "OMPI_COMM_WORLD_RANK or PMI_RANK); start it in a Slurm array or by srun or mpirun, or use --shard I/N");
+  }
+  const Shard outer = task.value_or(Shard());
+  const Shard inner = rank.value_or(Shard());
+  if (outer.count > kMaxShards / inner.count) {
+    throw InputError(fmt::format("--shard auto: there are more than the limit of {} shards", kMaxShards));
+  }
+  return {outer.index * inner.count + inner.index, outer.count * inner.count};
+}
+
+std::vector<int> deal_by_cost(std::span<const double> costs, int shards) {
+  std::vector<std::size_t> order(costs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t left, std::size_t right) { return costs[left] > costs[right]; });
+  std::set<std::pair<double, int>> loads;
+  for (int shard = 0; shard < shards; ++shard) loads.emplace(0.0, shard);
+  std::vector<int> dealt(costs.size());
+  for (const std::size_t job : order) {
+    const auto [load, shard] = loads.extract(loads.begin()).value();
+    dealt[job] = shard;
+    loads.emplace(load + costs[job], shard);
+  }
+  return dealt;
+}
+
+std::filesystem::path shard_path(const std::filesystem::path& path, Shard shard) {
+  return path.parent_path() /
+         fmt::format("{}.shard-{}-of-{}{}", path.stem().string(), shard.index, shard.count, path.extension().string());
+}
+
+}  // namespace beliefbench

@@ -1,0 +1,83 @@
+// A library user's program, whose own constructions go wrong in each way that a study must survive.
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <stdexcept>
+#include <thread>
+
+#include "beliefbench/main.hpp"
+
+namespace {
+
+using namespace beliefbench;
+
+/// Runs `fault`, and then builds `gray` if the process is still alive.
+class Faulty final : public Construction {
+ public:
+  using Fault = std::function<void(const BuildOptions&)>;
+
+  Faulty(std::string name, Fault fault) : name_(std::move(name)), fault_(std::move(fault)) {}
+
+  std::string name() const override { return name_; }
+  std::string summary() const override { return "A fault for tests"; }
+  Blueprint blueprint(int k, int n) const override { return gray_->blueprint(k, n); }
+  BuiltNetwork build(const Kernel& target, const BuildOptions& options) const override {
+    // Tests read from this file how often, in which process and with what a case was built.
+    if (const char* log = std::getenv("BUILD_LOG")) {
+      std::ofstream(log, std::ios::app) << getpid() << ' ' << options.max_seconds.value_or(0) << ' '
+                                        << (options.validation != nullptr) << '\n';
+    }
+    fault_(options);
+    return gray_->build(target, options);
+  }
+
+ private:
+  std::string name_;
+  Fault fault_;
+  std::shared_ptr<const Construction> gray_ = builtin_constructions().get("gray");
+};
+
+void pause_for(double seconds) {
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+}
+
+void crash(const BuildOptions&) {
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  std::cerr << "last words\n";
+  std::abort();
+}
+
+void hold_memory(const BuildOptions&) {
+  const std::vector<char> block(std::size_t{400} << 20U, 1);
+  pause_for(0.3);
+  std::cout << static_cast<const void*>(block.data()) << '\n';
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Registry registry = builtin_constructions();
+  const auto add = [&](const char* name, const Faulty::Fault& fault) {
+    registry.add(std::make_shared<Faulty>(name, fault));
+  };
+  add("chatty", [](const BuildOptions&) { std::cout << std::string(1'000'000, 'x') << std::endl; });
+  add("crashes", crash);
+  add("throws", [](const BuildOptions&) { throw std::runtime_error("a bug"); });
+  add("exits", [](const BuildOptions&) { std::_Exit(0); });
+  add("killed", [](const BuildOptions&) { std::raise(SIGKILL); });
+  add("slow", [](const BuildOptions&) { pause_for(0.5); });
+  add("hangs", [](const BuildOptions&) { pause_for(600); });
+  add("hungry", hold_memory);
+  registry.add_family("search:M", [](std::string_view parameter) {
+    return std::make_shared<Faulty>("search:" + std::string(parameter),
+                                    [](const BuildOptions& options) { pause_for(options.max_seconds.value()); });
+  });
+  return beliefbench::main(argc, argv, registry);
+}
