@@ -131,12 +131,24 @@ std::string curve_plots(const Curve& curve, std::size_t number, std::size_t colo
   return out;
 }
 
+bool explains_rings(const Figure& figure) {
+  for (const Panel& panel : figure.panels) {
+    for (const Curve& curve : panel.curves) {
+      if (std::any_of(curve.points.begin(), curve.points.end(), [](const PlotPoint& point) { return point.ringed; })) {
+        return !figure.ring_meaning.empty();
+      }
+    }
+  }
+  return false;
+}
+
 struct FigureLayout {
   double width = 0;
   double height = 0;
   double top = 0;
   double bottom = 0;
   std::size_t legend_rows = 0;
+  std::size_t ring_rows = 0;
 };
 
 FigureLayout layout_of(const Figure& figure, const std::vector<Curve>& legend) {
@@ -150,8 +162,9 @@ FigureLayout layout_of(const Figure& figure, const std::vector<Curve>& legend) {
   layout.legend_rows = longest == 0 ? 0 : (legend.size() + columns - 1) / columns;
   const bool slanted = std::any_of(figure.panels.begin(), figure.panels.end(),
                                    [](const Panel& each) { return has_slanted_ticks(each.x); });
+  layout.ring_rows = explains_rings(figure) ? 1 : 0;
   layout.top = kLineHeight * (figure.title.empty() ? 1 : 2.2);
-  layout.bottom = kLineHeight * (layout.legend_rows + (slanted ? 6 : 3.7));
+  layout.bottom = kLineHeight * (layout.legend_rows + layout.ring_rows + (slanted ? 6 : 3.7));
   layout.height = layout.top + kPlotHeight + layout.bottom;
   return layout;
 }
@@ -202,11 +215,15 @@ std::string figure_script(const Figure& figure) {
     if (&panel == &figure.panels.back() && layout.legend_rows > 0) {
       out += fmt::format(
           "  set key at screen 0.5,{:.4f} center top vertical maxrows {} Left reverse samplen 2 noenhanced\n",
-          kLineHeight * (layout.legend_rows + 0.5) / layout.height, layout.legend_rows);
+          kLineHeight * (layout.legend_rows + layout.ring_rows + 0.5) / layout.height, layout.legend_rows);
       for (auto entry = legend.begin(); entry != legend.end(); ++entry) {
         plots += fmt::format(", \\\n    keyentry with {} title {}", curve_style(*entry, colour_of(legend, entry)),
                              gnuplot_string(entry->name));
       }
+    }
+    if (&panel == &figure.panels.back() && layout.ring_rows > 0) {
+      out += fmt::format("  set label {} at screen 0.5,{:.4f} center noenhanced tc rgb '#555555'\n",
+                         gnuplot_string("Ringed: " + figure.ring_meaning), kLineHeight * 0.7 / layout.height);
     }
     out += "  plot " + plots + "\n";
   }

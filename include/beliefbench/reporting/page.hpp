@@ -18,7 +18,7 @@ struct PlotPoint {
   /// The ends of an error bar, if there is one.
   double low = std::numeric_limits<double>::quiet_NaN();
   double high = std::numeric_limits<double>::quiet_NaN();
-  /// Drawn with a ring, which the figure's caption should explain.
+  /// Drawn with a ring, which Figure::ring_meaning explains.
   bool ringed = false;
 };
 
@@ -66,6 +66,8 @@ struct Figure {
   std::string title = {};
   std::string caption = {};
   std::vector<Panel> panels = {};
+  /// The legend's entry for ringed points, if there are any.
+  std::string ring_meaning = {};
 };
 
 struct Section {

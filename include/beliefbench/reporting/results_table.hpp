@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "beliefbench/reporting/page.hpp"
+#include "beliefbench/reporting/sheet.hpp"
+#include "beliefbench/study/results.hpp"
+
+namespace beliefbench {
+
+/// Everything here throws InputError on a name or a value that it does not know. docs/tables.md has the details.
+
+/// Conditions that a row must all meet, such as "construction=gray,tree", "n=2..8" or "error_tv>1e-3".
+using RowFilters = std::vector<std::string>;
+
+struct TableOptions {
+  Format format = Format::kText;
+  /// "cases", "formulas", "fits", "threads", "sharpness" or "pareto"; "auto" shows people what the study varied.
+  std::string view = "auto";
+  RowFilters filters = {};
+
+  /// The rest shapes the view "cases". Without `columns` it shows size, error and cost.
+  std::vector<std::string> columns = {};
+  /// The construction that sizes, times and memory are divided by.
+  std::optional<std::string> baseline = {};
+  /// Adds the ratios of sizes to their lower bounds.
+  bool lower_bound = false;
+  /// "construction" puts constructions side by side and "none" gives each a row; "auto" chooses.
+  std::string pivot = "auto";
+  /// What people see beside a median: "mad", "range" or "none".
+  std::string spread = "mad";
+};
+
+/// The newest measurements, summarised over seeds and repetitions and nothing else.
+std::string results_table(const Results& results, const TableOptions& options = {});
+
+/// Every row as it is stored, superseded ones too, with the given columns of /results and /runs, or all of /results.
+Sheet results_rows(const Results& results, const RowFilters& filters = {},
+                   const std::vector<std::string>& columns = {});
+
+/// The tables, figures and provenance of a study.
+Page results_report(const Results& results, const std::string& title, const RowFilters& filters = {});
+
+}  // namespace beliefbench

@@ -1,0 +1,37 @@
+#include "cli/row_options.hpp"
+
+#include <array>
+
+#include "beliefbench/model/text.hpp"
+
+namespace beliefbench::cli {
+namespace {
+
+// The flags of `run` that name a column too.
+constexpr std::array kFilterFlags{"construction", "n", "k", "target", "seed", "tolerance", "budget", "threads"};
+
+}  // namespace
+
+std::vector<Option> with_row_options(const std::vector<Option>& own) {
+  std::vector<Option> options{{"results", "The results file", Option::kRequired}};
+  options.insert(options.end(), own.begin(), own.end());
+  options.push_back({"--where", "Keep rows with COLUMN=VALUES, or !=, <, <=, >, >=; may be repeated", Option::kMany});
+  for (const std::string name : kFilterFlags) options.push_back({"--" + name, "Short for --where " + name + "=VALUE"});
+  return options;
+}
+
+RowFilters row_filters(const Invocation& invocation) {
+  RowFilters filters = invocation.all("--where");
+  for (const std::string name : kFilterFlags) {
+    const std::optional<std::string> values = invocation.get("--" + name);
+    if (values && !(name == "construction" && values == "all")) filters.push_back(name + "=" + *values);
+  }
+  return filters;
+}
+
+std::vector<std::string> chosen_columns(const Invocation& invocation) {
+  const std::optional<std::string> list = invocation.get("--columns");
+  return list ? split(*list, ',') : std::vector<std::string>();
+}
+
+}  // namespace beliefbench::cli

@@ -1,0 +1,158 @@
+#include "reporting/annotations.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace beliefbench::reporting {
+namespace {
+
+bool has_key(const Keys& keys, Key key) {
+  return std::find(keys.begin(), keys.end(), key) != keys.end();
+}
+
+std::string refuted_size_note(const Summary& summary) {
+  const std::string& reason = summary.worst.size_note;
+  return fmt::format("{} Not ranked.", reason.empty() ? "This size is not enough for every target." : reason + ".");
+}
+
+std::string miss_note(const Summary& summary) {
+  if (summary.worst.status == status::kUnresolved) {
+    return "Unresolved: the bound is too wide to tell whether the tolerance is met. Not ranked.";
+  }
+  return summary.has_refuted_size() ? "Above the tolerance. " + refuted_size_note(summary)
+                                    : "Above the tolerance. Not ranked.";
+}
+
+// The families of one kind. One that changes its kind with k says for which k it has this one.
+std::string families_of_kind(const Group& summaries, const std::string& kind) {
+  std::vector<std::string> names;
+  for (const Group& group : group_by(summaries, {kConstruction})) {
+    const Group alike = those_that(group, [&](const Summary& each) { return each.worst.network_kind == kind; });
+    if (alike.empty()) continue;
+    const bool changes = std::any_of(group.begin(), group.end(), [&](const Summary* each) {
+      return !each->worst.network_kind.empty() && each->worst.network_kind != kind;
+    });
+    std::string name = family_of(alike.front()->worst.construction);
+    if (name.ends_with(':')) name += '*';
+    if (changes) name += alike.front()->worst.k == 0 ? " (k = 0)" : " (k > 0)";
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+  }
+  return joined_words(names);
+}
+
+}  // namespace
+
+NoteSet Annotator::on_size(const Summary& summary) {
+  const ResultRow& row = summary.worst;
+  if (summary.has_refuted_size()) {
+    return {footnote(row.status == status::kAboveTolerance ? miss_note(summary) : refuted_size_note(summary))};
+  }
+  if (row.size_origin != "extension") return {};
+  return {footnote(row.size_note.empty() ? "This size is this project's extension of the paper."
+                                         : fmt::format("{}: {}.", row.construction, row.size_note))};
+}
+
+NoteSet Annotator::on_outcome(const Summary& summary) {
+  NoteSet notes;
+  if (summary.missed_tolerance()) notes.insert(footnote(miss_note(summary)));
+  if (summary.measured() && !summary.unmeasured_rows.empty()) {
+    notes.insert(footnote("Some seeds or repetitions were not measured; the figures are of the others."));
+  }
+  for (const std::size_t index : summary.unmeasured_rows) notes.insert(gap_footnote(summary, digest_.row(index)));
+  return notes;
+}
+
+NoteSet Annotator::on_all(const Summary& summary) {
+  NoteSet notes = on_size(summary);
+  notes.merge(on_outcome(summary));
+  return notes;
+}
+
+// For people, messages that differ only in their numbers share the footnote of the first, which says where it arose.
+std::size_t Annotator::gap_footnote(const Summary& summary, const ResultRow& row) {
+  const std::string reason = row.message.empty() ? row.status : row.status + ": " + row.message;
+  if (is_for_programs(format_)) return footnote(reason);
+  std::string pattern = reason;
+  std::erase_if(pattern, [](char letter) { return (letter >= '0' && letter <= '9') || letter == '.'; });
+  if (!gaps_.contains(pattern)) {
+    const std::string place = describe(summary.setting, {kConstruction, kInputs, kOutputs, kBudget});
+    gaps_[pattern] = footnote(pattern == reason ? reason : fmt::format("{} (first at {})", reason, place));
+  }
+  return gaps_[pattern];
+}
+
+std::vector<std::string> kind_notes(const Group& summaries) {
+  std::vector<std::string> notes;
+  if (const std::string names = families_of_kind(summaries, "feed-forward"); !names.empty()) {
+    notes.push_back("Feed-forward: " + names + ".");
+  }
+  if (const std::string names = families_of_kind(summaries, "joint"); !names.empty()) {
+    notes.push_back("Joint over n + k bits, conditioned on the input if k > 0: " + names + ".");
+  }
+  return notes;
+}
+
+std::vector<std::string> general_notes(const Digest& digest, const Group& summaries) {
+  std::vector<std::string> notes = kind_notes(summaries);
+  const std::vector<Group> machines = group_by(summaries, {kMachine});
+  for (const Group& machine : machines) {
+    const RunRow& run = digest.run_of(machine.front()->worst);
+    if (run.cpu.empty()) continue;
+    notes.push_back(fmt::format("Machine{}: {}{}.",
+                                machines.size() > 1 ? " " + machine.front()->setting[kMachine].cell.shown : "", run.cpu,
+                                run.simd_target.empty() ? "" : ", " + run.simd_target));
+  }
+  std::set<std::string> builds;
+  for (const Summary* summary : summaries) {
+    if (summary->measured()) builds.insert(summary->build_id);
+  }
+  if (builds.size() > 1) {
+    notes.push_back(fmt::format("From {} builds of the program: each case is from its newest.", builds.size()));
+  }
+  if (digest.older_rows() > 0) {
+    notes.push_back(fmt::format("Rows left out because a newer build measured other seeds: {}.", digest.older_rows()));
+  }
+  if (has_key(varying_keys(summaries), kTargetVersion)) {
+    notes.emplace_back("Target versions are different contents under one name, numbered as they first appear.");
+  }
+  return notes;
+}
+
+Framing::Framing(const Group& summaries, Format format, const Keys& always, const Keys& never) {
+  const Keys varying = varying_keys(summaries);
+  Keys constant;
+  for (const Key key : keys_except(all_keys(), never)) {
+    const bool own_column = is_for_programs(format) || has_key(always, key) || has_key(varying, key);
+    (own_column ? keys : constant).push_back(key);
+  }
+  // The notes name the machine.
+  if (!summaries.empty()) shared = describe(summaries.front()->setting, keys_except(constant, {kMachine}));
+}
+
+Sheet Framing::sheet(const std::string& subject, const std::vector<SheetColumn>& others) const {
+  Sheet result{shared.empty() ? subject : subject + ": " + shared};
+  for (const Key key : keys) result.columns.push_back(key_column(key));
+  result.columns.insert(result.columns.end(), others.begin(), others.end());
+  return result;
+}
+
+std::vector<SheetCell> Framing::cells(const Summary& summary) const {
+  std::vector<SheetCell> row;
+  row.reserve(keys.size());
+  for (const Key key : keys) row.push_back(summary.setting[key].cell);
+  return row;
+}
+
+std::string joined_words(const std::vector<std::string>& words, const std::string& separator) {
+  std::string text;
+  for (std::size_t index = 0; index < words.size(); ++index) text += (index > 0 ? separator : "") + words[index];
+  return text;
+}
+
+SheetCell with_notes(SheetCell cell, const NoteSet& notes) {
+  cell.notes.insert(notes.begin(), notes.end());
+  return cell;
+}
+
+}  // namespace beliefbench::reporting

@@ -1,0 +1,167 @@
+#include "reporting/digest.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "beliefbench/constructions/registry.hpp"
+#include "beliefbench/targets/generators.hpp"
+#include "reporting/row_filter.hpp"
+
+namespace beliefbench::reporting {
+namespace {
+
+double median_of_sorted(const std::vector<double>& values) {
+  const double lower = values[(values.size() - 1) / 2];
+  const double upper = values[values.size() / 2];
+  return lower == upper ? lower : lower / 2 + upper / 2;
+}
+
+template <class Value>
+std::size_t place_in(std::vector<Value>& values, const Value& value) {
+  const std::size_t place = std::find(values.begin(), values.end(), value) - values.begin();
+  if (place == values.size()) values.push_back(value);
+  return place;
+}
+
+std::size_t severity_of(const std::string& row_status) {
+  constexpr std::array kFromBest{status::kOk,       status::kUnresolved, status::kAboveTolerance, status::kUnsupported,
+                                 status::kTooLarge, status::kTimeout,    status::kFailed};
+  return std::find(kFromBest.begin(), kFromBest.end(), row_status) - kFromBest.begin();
+}
+
+// A generator's content goes with the seed; a file's does not, so any second content under its name is another target.
+std::vector<int> target_versions(const std::vector<ResultRow>& rows) {
+  std::map<std::tuple<std::string, std::int64_t, std::int64_t, std::int64_t>, std::vector<std::string>> contents;
+  std::vector<int> versions;
+  for (const ResultRow& row : rows) {
+    std::vector<std::string>& hashes = contents[{row.target, row.k, row.n, is_generator(row.target) ? row.seed : -1}];
+    const std::size_t place = row.target_hash.empty() ? 0 : place_in(hashes, row.target_hash);
+    versions.push_back(static_cast<int>(place) + 1);
+  }
+  return versions;
+}
+
+// The library's own in their usual order, then the others by name and by the number after a colon.
+std::vector<std::string> constructions_in_order(const std::vector<ResultRow>& rows) {
+  std::set<std::tuple<std::string, long, std::string>> sorted;
+  for (const ResultRow& row : rows) {
+    const std::string family = family_of(row.construction);
+    sorted.emplace(family, std::strtol(row.construction.c_str() + family.size(), nullptr, 10), row.construction);
+  }
+  std::vector<std::string> names = builtin_constructions().names();
+  for (const auto& entry : sorted) place_in(names, std::get<2>(entry));
+  return names;
+}
+
+}  // namespace
+
+Spread spread_of(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  if (values.empty()) return {NAN, NAN, NAN, NAN};
+  std::sort(values.begin(), values.end());
+  Spread spread{median_of_sorted(values), values.front(), values.back(), NAN};
+  if (!std::isfinite(spread.median)) return spread;
+  for (double& value : values) value = std::abs(value - spread.median);
+  std::sort(values.begin(), values.end());
+  spread.mad = median_of_sorted(values);
+  return spread;
+}
+
+Digest::Digest(const Results& results, const RowFilters& filters)
+    : table_(newest_filtered(results, filters).results), rows_(result_rows(table_)), runs_(run_rows(results.runs)) {
+  Column::Reals seconds;
+  for (const ResultRow& row : rows_) seconds.push_back(row.build_seconds + row.eval_seconds);
+  table_.columns.insert(table_.columns.begin(), {"seconds", std::move(seconds)});
+
+  std::vector<std::string> constructions = constructions_in_order(rows_);
+  for (const std::string& name : constructions) place_in(families_, family_of(name));
+  const std::vector<int> versions = target_versions(rows_);
+  std::map<Setting, std::vector<std::size_t>> rows_by_setting;
+  for (std::size_t index = 0; index < rows_.size(); ++index) {
+    const ResultRow& row = rows_[index];
+    const std::size_t order = place_in(constructions, row.construction);
+    rows_by_setting[setting_of(row, run_of(row), versions[index], order)].push_back(index);
+  }
+  for (const auto& entry : rows_by_setting) summaries_.push_back(summarise(entry.first, entry.second));
+}
+
+Summary Digest::summarise(const Setting& setting, std::vector<std::size_t> rows) {
+  const auto recency = [&](std::size_t index) { return std::pair(was_measured(rows_[index]), rows_[index].run); };
+  const std::size_t newest = *std::max_element(
+      rows.begin(), rows.end(), [&](std::size_t left, std::size_t right) { return recency(left) < recency(right); });
+  Summary summary{setting, {}, {}, {}, run_of(rows_[newest]).build_id};
+  older_rows_ += std::erase_if(rows, [&](std::size_t index) {
+    return was_measured(rows_[index]) && run_of(rows_[index]).build_id != summary.build_id;
+  });
+  for (const std::size_t index : rows) {
+    (was_measured(rows_[index]) ? summary.rows : summary.unmeasured_rows).push_back(index);
+  }
+  if (summary.rows.empty()) summary.rows = summary.unmeasured_rows;
+  summary.worst = rows_[*std::max_element(summary.rows.begin(), summary.rows.end(), [&](auto left, auto right) {
+    return severity_of(rows_[left].status) < severity_of(rows_[right].status);
+  })];
+  return summary;
+}
+
+const RunRow& Digest::run_of(const ResultRow& row) const {
+  static const RunRow blank;
+  return row.run >= 0 && std::cmp_less(row.run, runs_.size()) ? runs_[row.run] : blank;
+}
+
+Group Digest::summaries() const {
+  Group all;
+  for (const Summary& summary : summaries_) all.push_back(&summary);
+  return all;
+}
+
+const Summary* Digest::find(const Setting& setting) const {
+  const auto found = std::partition_point(summaries_.begin(), summaries_.end(),
+                                          [&](const Summary& summary) { return summary.setting < setting; });
+  return found != summaries_.end() && found->setting == setting ? &*found : nullptr;
+}
+
+double Digest::value(std::size_t row, const std::string& column) const {
+  const Column* found = table_.find(column);
+  return found == nullptr ? NAN : stored_number(*found, row);
+}
+
+Spread Digest::spread(const Summary& summary, const std::string& column) const {
+  std::vector<double> values;
+  values.reserve(summary.rows.size());
+  for (const std::size_t row : summary.rows) values.push_back(value(row, column));
+  return spread_of(std::move(values));
+}
+
+std::size_t Digest::colour_of(const std::string& construction) const {
+  return std::find(families_.begin(), families_.end(), family_of(construction)) - families_.begin();
+}
+
+std::vector<Group> group_by(const Group& summaries, const Keys& keys) {
+  std::map<Setting, Group> by_setting;
+  for (const Summary* summary : summaries) {
+    Setting shared;
+    for (const Key key : keys) shared[key] = summary->setting[key];
+    by_setting[shared].push_back(summary);
+  }
+  std::vector<Group> groups;
+  groups.reserve(by_setting.size());
+  for (auto& entry : by_setting) groups.push_back(std::move(entry.second));
+  return groups;
+}
+
+Keys varying_keys(const Group& summaries) {
+  Keys keys = all_keys();
+  std::erase_if(keys, [&](Key key) {
+    return std::all_of(summaries.begin(), summaries.end(), [&](const Summary* summary) {
+      return summary->setting[key] == summaries.front()->setting[key];
+    });
+  });
+  return keys;
+}
+
+}  // namespace beliefbench::reporting

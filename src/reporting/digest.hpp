@@ -1,0 +1,92 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "beliefbench/reporting/results_table.hpp"
+#include "reporting/setting.hpp"
+
+namespace beliefbench::reporting {
+
+/// The median of the values that are not NaN, and how they spread. All are NaN if there is none.
+struct Spread {
+  double median;
+  double least;
+  double most;
+  double mad;  ///< The median absolute deviation from the median.
+};
+
+Spread spread_of(std::vector<double> values);
+
+/// The rows of one setting and one build: they differ in seed and repetition alone.
+struct Summary {
+  Setting setting;
+  /// The rows that figures come from, as places in the Digest: those that were measured, or all if none was.
+  std::vector<std::size_t> rows;
+  std::vector<std::size_t> unmeasured_rows;
+  /// The one of `rows` with the worst status. It stands for all in what they share.
+  ResultRow worst;
+  std::string build_id;
+
+  bool measured() const { return was_measured(worst); }
+  /// With a budget, or fitted: size is traded for error, and the tolerance is not expected to be met.
+  bool trades_off() const { return worst.budget >= 0 || family_of(worst.construction).ends_with(':'); }
+  bool missed_tolerance() const { return measured() && worst.status != status::kOk && !trades_off(); }
+  bool has_refuted_size() const { return worst.size_origin == "refuted" && !trades_off(); }
+  /// Whether it may take part in ratios and rankings.
+  bool comparable() const { return !missed_tolerance() && !has_refuted_size(); }
+};
+
+using Group = std::vector<const Summary*>;
+
+/// The newest measurements of a results file, sorted into summaries.
+class Digest {
+ public:
+  Digest(const Results& results, const RowFilters& filters);
+
+  /// The columns of /results, and `seconds`, the sum of building and evaluating.
+  const Table& table() const { return table_; }
+  const ResultRow& row(std::size_t index) const { return rows_[index]; }
+  const std::vector<RunRow>& runs() const { return runs_; }
+  /// A blank one if the file lacks it.
+  const RunRow& run_of(const ResultRow& row) const;
+
+  /// In the order of their settings. They point into this object.
+  Group summaries() const;
+  /// Null if there is none.
+  const Summary* find(const Setting& setting) const;
+  /// NaN if it was not measured. The column must hold numbers.
+  double value(std::size_t row, const std::string& column) const;
+  Spread spread(const Summary& summary, const std::string& column) const;
+
+  /// A number for each construction or fitted family; the library's own have the same in every file.
+  std::size_t colour_of(const std::string& construction) const;
+  /// How many rows gave way to newer ones of the same setting, with other seeds, from another build.
+  std::size_t older_rows() const { return older_rows_; }
+
+ private:
+  Summary summarise(const Setting& setting, std::vector<std::size_t> rows);
+
+  Table table_;
+  std::vector<ResultRow> rows_;
+  std::vector<RunRow> runs_;
+  std::vector<std::string> families_;
+  std::vector<Summary> summaries_;
+  std::size_t older_rows_ = 0;
+};
+
+/// Sorts summaries into groups that agree in `keys`, keeping their order within each.
+std::vector<Group> group_by(const Group& summaries, const Keys& keys);
+/// Those that agree in all but the `ignored` keys.
+inline std::vector<Group> group_ignoring(const Group& summaries, const Keys& ignored) {
+  return group_by(summaries, keys_except(all_keys(), ignored));
+}
+Keys varying_keys(const Group& summaries);
+
+template <class Test>
+Group those_that(Group summaries, Test test) {
+  std::erase_if(summaries, [&](const Summary* summary) { return !test(*summary); });
+  return summaries;
+}
+
+}  // namespace beliefbench::reporting

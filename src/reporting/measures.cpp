@@ -1,0 +1,202 @@
+#include "reporting/measures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "beliefbench/model/errors.hpp"
+#include "beliefbench/model/text.hpp"
+#include "beliefbench/theory/lower_bounds.hpp"
+#include "reporting/row_filter.hpp"
+
+namespace beliefbench::reporting {
+namespace {
+
+Measure::Subject subject_of(const std::string& column) {
+  if (column.ends_with("parameters") || column == "layers" || column == "max_width" || column == "hidden_units") {
+    return Measure::kSize;
+  }
+  if (column.starts_with("error_") || column == "test_log_likelihood") return Measure::kError;
+  return column.ends_with("seconds") || column == "peak_bytes" ? Measure::kCost : Measure::kOther;
+}
+
+std::string short_heading(const std::string& column) {
+  static const std::map<std::string, std::string> headings{
+      {"parameters", "params"}, {"error_tv", "error"},    {"error_bound", "bound"},
+      {"error_kl", "KL"},       {"seconds", "time"},      {"build_seconds", "build"},
+      {"eval_seconds", "eval"}, {"peak_bytes", "memory"}, {"test_log_likelihood", "test LL"}};
+  return headings.contains(column) ? headings.at(column) : column;
+}
+
+// The construction's own size and the bound on it, or nothing if none is known for its shape.
+std::pair<const char*, double> bounded_size(const ResultRow& row) {
+  const int k = static_cast<int>(row.k);
+  const int n = static_cast<int>(row.n);
+  if (row.construction == "montufar-fixed") return {"hidden_units", least_hidden_units_fixed(k, n).to_double()};
+  if (row.construction == "montufar-trainable") return {"hidden_units", least_hidden_units_trainable(k, n).to_double()};
+  if (row.max_width >= 0 && row.max_width <= n + k) return {"layers", least_narrow_layers(k, n).to_double()};
+  return {"layers", NAN};
+}
+
+SheetCell ratio_cell(double value, double reference) {
+  return reference > 0 ? SheetCell::real(value / reference) : SheetCell::missing();
+}
+
+}  // namespace
+
+std::size_t choice_of(const std::string& option, const std::string& value, const std::vector<std::string>& allowed) {
+  const auto found = std::find(allowed.begin(), allowed.end(), value);
+  if (found == allowed.end()) throw InputError(option + ": " + unknown_name_message("value", value, allowed));
+  return found - allowed.begin();
+}
+
+Measure measure_named(const Digest& digest, const std::string& name) {
+  const bool words = std::holds_alternative<Column::Texts>(column_named(digest.table(), name, "--columns").values);
+  return {name, short_heading(name), name, words ? Measure::kWords : Measure::kMedian, subject_of(name)};
+}
+
+std::vector<Measure> chosen_measures(const Digest& digest, const TableOptions& options) {
+  std::vector<std::string> names = options.columns;
+  if (names.empty()) {
+    names = {"parameters", "layers", "error_tv", "error_bound", "seconds", "peak_bytes"};
+    const Group tested =
+        those_that(digest.summaries(), [](const Summary& each) { return !each.worst.test_hash.empty(); });
+    if (!tested.empty()) names.emplace_back("test_log_likelihood");
+  }
+  std::vector<Measure> measures;
+  std::vector<Measure> ratios;
+  for (const std::string& name : names) {
+    if (std::any_of(measures.begin(), measures.end(), [&](const Measure& each) { return each.name == name; })) continue;
+    const Measure& measure = measures.emplace_back(measure_named(digest, name));
+    if (options.baseline && (measure.subject == Measure::kSize || measure.subject == Measure::kCost)) {
+      ratios.push_back({name + "_over_baseline", "x " + measure.heading, name, Measure::kOverBaseline});
+    }
+  }
+  if (options.baseline && ratios.empty()) {
+    throw InputError("--baseline divides sizes, times and memory, and --columns names none of them");
+  }
+  if (options.lower_bound) {
+    ratios.push_back({"parameters_over_bound", "params/min", "parameters", Measure::kOverBound});
+    ratios.push_back({"size_over_bound", "size/min", "size", Measure::kOverBound});
+  }
+  measures.insert(measures.end(), ratios.begin(), ratios.end());
+  return measures;
+}
+
+std::vector<std::string> measure_notes(const std::vector<Measure>& measures, const TableOptions& options) {
+  static const std::map<std::string, std::string> meanings{{"error_tv", "total variation in the worst row"},
+                                                           {"error_bound", "how far that can be off, proven"},
+                                                           {"seconds", "build and evaluate"},
+                                                           {"test_log_likelihood", "nats a sample"}};
+  const auto label = [&](const Measure& measure) {
+    return is_for_programs(options.format) ? measure.name : measure.heading;
+  };
+  std::vector<std::string> glossary;
+  std::set<std::string> ratio_notes;
+  for (const Measure& measure : measures) {
+    if (meanings.contains(measure.name)) glossary.push_back(label(measure) + ": " + meanings.at(measure.name));
+    if (measure.kind == Measure::kOverBaseline) {
+      ratio_notes.insert(
+          fmt::format("Ratios are of medians, to {} in the same setting.", options.baseline.value_or("")));
+    } else if (measure.name == "parameters_over_bound") {
+      ratio_notes.insert(label(measure) + ": parameters over 2^k (2^n - 1), the fewest of any universal network.");
+    } else if (measure.name == "size_over_bound") {
+      ratio_notes.insert(label(measure) +
+                         ": hidden units over Montúfar's Proposition 5, or a narrow network's layers over its "
+                         "counting bound.");
+    }
+  }
+  std::vector<std::string> notes(ratio_notes.begin(), ratio_notes.end());
+  if (!glossary.empty()) notes.insert(notes.begin(), joined_words(glossary, "; ") + ".");
+  return notes;
+}
+
+SheetCell value_cell(const std::string& column, double value) {
+  if (column.ends_with("seconds")) return SheetCell::seconds(value);
+  if (column == "peak_bytes") return SheetCell::bytes(value);
+  if (column == "test_log_likelihood") return SheetCell::real(value, 5);
+  if (column == "error_bound") return SheetCell::real(value, 2);
+  return SheetCell::real(value, column.starts_with("error_") && value < 1e-3 ? 2 : 3);
+}
+
+MeasureReader::MeasureReader(const Digest& digest, const TableOptions& options, Annotator& annotator)
+    : digest_(digest), options_(options), annotator_(annotator) {
+  choice_of("--spread", options.spread, {"mad", "range", "none"});
+  if (!options.baseline) return;
+  const std::vector<Group> constructions = group_by(digest.summaries(), {kConstruction});
+  std::vector<std::string> names;
+  names.reserve(constructions.size());
+  for (const Group& group : constructions) names.push_back(group.front()->worst.construction);
+  baseline_ = constructions[choice_of("--baseline", *options.baseline, names)].front()->setting[kConstruction];
+}
+
+SheetCell MeasureReader::cell(const Summary& summary, const Measure& measure) {
+  if (measure.kind == Measure::kMedian) return median_cell(summary, measure.column);
+  if (measure.kind == Measure::kWords) {
+    std::set<std::string> words;
+    for (const std::size_t row : summary.rows) words.insert(stored_cell(digest_.table().at(measure.column), row).exact);
+    words.erase("");
+    return words.empty() ? SheetCell::missing() : SheetCell::text(joined_words({words.begin(), words.end()}, "; "));
+  }
+  if (!summary.comparable()) return with_notes(SheetCell::missing(), annotator_.on_all(summary));
+  return measure.kind == Measure::kOverBaseline ? over_baseline(summary, measure.column)
+                                                : over_bound(summary, measure.column);
+}
+
+SheetCell MeasureReader::median_cell(const Summary& summary, const std::string& column) {
+  // The time of a case that was stopped is its limit, and no measurement.
+  if (!summary.measured() && subject_of(column) == Measure::kCost) return SheetCell::missing();
+  const Spread spread = digest_.spread(summary, column);
+  SheetCell result = value_cell(column, spread.median);
+  if (std::isnan(spread.median)) return result;
+  const Column& stored = digest_.table().at(column);
+  if (std::holds_alternative<Column::Integers>(stored.values) && column != "peak_bytes") {
+    // A count stays exact beyond 2^53.
+    for (const std::size_t row : summary.rows) {
+      if (stored_number(stored, row) == spread.median) result = stored_cell(stored, row);
+    }
+  }
+  if (spread.least < spread.most && options_.spread == "range") {
+    result.shown +=
+        fmt::format(" ({} to {})", value_cell(column, spread.least).shown, value_cell(column, spread.most).shown);
+  } else if (spread.least < spread.most && options_.spread == "mad" && std::isfinite(spread.mad / spread.median)) {
+    const double percent = 100 * std::abs(spread.mad / spread.median);
+    result.shown += fmt::format(" ±{:.{}f}%", percent, percent > 0 && percent < 0.95 ? 1 : 0);
+  }
+  const char* flag = column == "error_kl" ? "kl_rests_on_dropped" : "test_rests_on_dropped";
+  if ((column == "error_kl" || column == "test_log_likelihood") && digest_.spread(summary, flag).most > 0) {
+    result.notes.insert(annotator_.footnote("Not exact: it rests on probabilities below the evaluator's resolution."));
+  }
+  return result;
+}
+
+SheetCell MeasureReader::over_baseline(const Summary& summary, const std::string& column) {
+  Setting wanted = summary.setting;
+  wanted[kConstruction] = baseline_;
+  const Summary* baseline = digest_.find(wanted);
+  if (baseline == nullptr || !baseline->comparable()) {
+    return SheetCell::missing().with_note(annotator_.footnote("The baseline was not run here, or is not ranked."));
+  }
+  if (subject_of(column) == Measure::kCost && !(summary.measured() && baseline->measured()))
+    return SheetCell::missing();
+  return ratio_cell(digest_.spread(summary, column).median, digest_.spread(*baseline, column).median);
+}
+
+SheetCell MeasureReader::over_bound(const Summary& summary, const std::string& column) {
+  const ResultRow& row = summary.worst;
+  if (summary.trades_off() || row.construction == "discriminator") {
+    return SheetCell::missing().with_note(annotator_.footnote("Not universal, so the lower bounds do not apply."));
+  }
+  // A size that fits its 64-bit column has far fewer bits than this.
+  constexpr std::int64_t kMostBits = 1000;
+  if (row.n < 1 || row.k < 0 || row.n > kMostBits || row.k > kMostBits) return SheetCell::missing();
+  if (column == "parameters") {
+    return ratio_cell(digest_.spread(summary, column).median,
+                      target_dimension(static_cast<int>(row.k), static_cast<int>(row.n)).to_double());
+  }
+  const auto [size, bound] = bounded_size(row);
+  return ratio_cell(digest_.spread(summary, size).median, bound);
+}
+
+}  // namespace beliefbench::reporting

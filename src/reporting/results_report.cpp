@@ -1,0 +1,92 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "beliefbench/reporting/results_table.hpp"
+#include "reporting/annotations.hpp"
+#include "reporting/row_filter.hpp"
+#include "reporting/study_figures.hpp"
+#include "reporting/views.hpp"
+
+namespace beliefbench {
+namespace reporting {
+namespace {
+
+// A section that has neither a figure nor a row is left out.
+void add_section(Page& page, Section section) {
+  constexpr std::size_t kMostFigures = 24;
+  if (section.figures.size() > kMostFigures) {
+    section.paragraphs.push_back(fmt::format("These are the first {} of {} figures; choose others with --where.",
+                                             kMostFigures, section.figures.size()));
+    section.figures.resize(kMostFigures);
+  }
+  std::erase_if(section.sheets, [](const Sheet& sheet) { return sheet.rows.empty(); });
+  if (!section.figures.empty() || !section.sheets.empty()) page.sections.push_back(std::move(section));
+}
+
+std::string status_counts(const Digest& digest) {
+  std::map<std::string, std::size_t> counts;
+  for (std::size_t index = 0; index < digest.table().rows(); ++index) ++counts[digest.row(index).status];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& entry : counts) parts.push_back(fmt::format("{} {}", entry.second, entry.first));
+  return parts.empty() ? "No rows." : "Rows: " + joined_words(parts) + ".";
+}
+
+// A row for each run that the tables draw on, and before them, once, what all those runs share.
+std::vector<Sheet> provenance_sheets(const Digest& digest) {
+  const Table runs = to_table(digest.runs());
+  std::set<std::size_t> used;
+  for (std::size_t index = 0; index < digest.table().rows(); ++index) {
+    const std::int64_t run = digest.row(index).run;
+    if (run >= 0 && static_cast<std::size_t>(run) < runs.rows()) used.insert(run);
+  }
+  if (used.empty()) return {};
+  Sheet shared{used.size() == 1 ? "The run" : "What all runs share", {{"item"}, {"value"}}};
+  Sheet each{"Runs", {{"run"}}};
+  for (const std::size_t run : used) each.rows.push_back({SheetCell::integer(static_cast<std::int64_t>(run))});
+  for (const Column& column : runs.columns) {
+    std::set<std::string> values;
+    for (const std::size_t run : used) values.insert(stored_cell(column, run).exact);
+    if (values.size() == 1) {
+      if (!values.begin()->empty())
+        shared.rows.push_back({SheetCell::text(column.name), SheetCell::text(*values.begin())});
+      continue;
+    }
+    each.columns.push_back({column.name});
+    auto row = each.rows.begin();
+    for (const std::size_t run : used) (row++)->push_back(stored_cell(column, run));
+  }
+  return used.size() == 1 ? std::vector{shared} : std::vector{shared, each};
+}
+
+}  // namespace
+}  // namespace reporting
+
+Page results_report(const Results& results, const std::string& title, const RowFilters& filters) {
+  using namespace reporting;
+  const Digest digest(results, filters);
+  const Group exact = those_that(digest.summaries(), [](const Summary& each) { return !each.trades_off(); });
+  TableOptions options{Format::kHtml};
+  options.lower_bound = true;
+  Page page{title, status_counts(digest) + (filters.empty() ? "" : " Filters: " + joined_words(filters, "; ") + ".")};
+
+  std::vector<Figure> by_n = growth_figures(digest, kOutputs);
+  if (!by_n.empty()) {
+    by_n.front().name = "main";
+    add_section(page, {"Overview", {}, {by_n.front()}});
+    by_n.erase(by_n.begin());
+  }
+  add_section(page, {"Error against parameters", {}, tradeoff_figures(digest), {pareto_sheet(digest, options)}});
+  add_section(page, {"Against n", {}, by_n});
+  add_section(page, {"Against k", {}, growth_figures(digest, kInputs)});
+  add_section(page, {"Sharpness", {}, sharpness_figures(digest), {sharpness_sheet(digest, options.format)}});
+  add_section(page, {"Threads", {}, thread_figures(digest), {thread_sheet(digest, options.format)}});
+  add_section(page, {"Cases", {}, {}, case_sheets(digest, exact, options)});
+  add_section(page,
+              {"Scaling laws", {}, {}, {formula_sheet(digest, options.format), fit_sheet(digest, options.format)}});
+  add_section(page, {"Provenance", {}, {}, provenance_sheets(digest)});
+  return page;
+}
+
+}  // namespace beliefbench

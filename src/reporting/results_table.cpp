@@ -1,0 +1,100 @@
+#include "beliefbench/reporting/results_table.hpp"
+
+#include <algorithm>
+
+#include "beliefbench/model/errors.hpp"
+#include "reporting/measures.hpp"
+#include "reporting/row_filter.hpp"
+#include "reporting/tradeoff.hpp"
+#include "reporting/views.hpp"
+
+namespace beliefbench {
+namespace reporting {
+namespace {
+
+bool shapes_cases(const TableOptions& options) {
+  return !options.columns.empty() || options.baseline || options.lower_bound || options.pivot != "auto";
+}
+
+// The cases, except those that the Pareto table lists, and whatever else the study varied.
+std::vector<Sheet> automatic_sheets(const Digest& digest, const TableOptions& options) {
+  Group cases;
+  for (const Group& problem : group_by(digest.summaries(), problem_keys())) {
+    const auto trades_off = [](const Summary* summary) { return summary->trades_off(); };
+    if (std::none_of(problem.begin(), problem.end(), trades_off))
+      cases.insert(cases.end(), problem.begin(), problem.end());
+  }
+  std::vector<Sheet> sheets = case_sheets(digest, cases, options);
+  for (const Sheet& sheet :
+       {thread_sheet(digest, options.format), sharpness_sheet(digest, options.format), pareto_sheet(digest, options)}) {
+    if (!sheet.rows.empty()) sheets.push_back(sheet);
+  }
+  return sheets;
+}
+
+Sheet single_view(const Digest& digest, const TableOptions& options) {
+  if (shapes_cases(options)) {
+    throw InputError("--columns, --baseline, --lower-bound and --pivot shape the view 'cases', not '" + options.view +
+                     "'");
+  }
+  const auto unless_empty = [&](Sheet sheet, const std::string& need) {
+    if (sheet.rows.empty()) throw InputError("the view '" + options.view + "' needs " + need + ", and there are none");
+    return sheet;
+  };
+  if (options.view == "formulas") return unless_empty(formula_sheet(digest, options.format), "cases without a budget");
+  if (options.view == "fits") {
+    return unless_empty(fit_sheet(digest, options.format), "constructions measured at three sizes by one method");
+  }
+  if (options.view == "threads") {
+    return unless_empty(thread_sheet(digest, options.format), "cases run with more than one number of --threads");
+  }
+  if (options.view == "sharpness") {
+    return unless_empty(sharpness_sheet(digest, options.format), "cases run with --sharpness minimal");
+  }
+  return unless_empty(pareto_sheet(digest, options), "cases with a --budget or a fitted architecture");
+}
+
+}  // namespace
+}  // namespace reporting
+
+std::string results_table(const Results& results, const TableOptions& options) {
+  using namespace reporting;
+  choice_of("--view", options.view, {"auto", "cases", "formulas", "fits", "threads", "sharpness", "pareto"});
+  choice_of("--pivot", options.pivot, {"auto", "construction", "none"});
+  if (is_for_programs(options.format) && options.pivot == "construction") {
+    throw InputError(
+        "--pivot construction is for text, Markdown, LaTeX and HTML; CSV and JSON have a row for each case");
+  }
+  const Digest digest(results, options.filters);
+  if (options.view != "auto" && options.view != "cases") return render(single_view(digest, options), options.format);
+  if (is_for_programs(options.format))
+    return render(case_sheets(digest, digest.summaries(), options).front(), options.format);
+  if (digest.summaries().empty())
+    return options.filters.empty() ? "There are no rows yet.\n" : "No row meets the filters.\n";
+  const bool cases_only = options.view == "cases" || shapes_cases(options);
+  return render(cases_only ? case_sheets(digest, digest.summaries(), options) : automatic_sheets(digest, options),
+                options.format);
+}
+
+Sheet results_rows(const Results& results, const RowFilters& filters, const std::vector<std::string>& columns) {
+  const Results kept = reporting::filtered(results, filters);
+  const Table table = columns.empty() ? kept.results : reporting::joined_with_runs(kept);
+  std::vector<const Column*> chosen;
+  for (const std::string& name : columns) {
+    const Column* column = &reporting::column_named(table, name, "--columns");
+    if (std::find(chosen.begin(), chosen.end(), column) == chosen.end()) chosen.push_back(column);
+  }
+  if (columns.empty()) {
+    for (const Column& column : table.columns) chosen.push_back(&column);
+  }
+  Sheet sheet{"Results"};
+  sheet.rows.resize(table.rows());
+  for (const Column* column : chosen) {
+    sheet.columns.push_back({column->name});
+    for (std::size_t row = 0; row < table.rows(); ++row)
+      sheet.rows[row].push_back(reporting::stored_cell(*column, row));
+  }
+  return sheet;
+}
+
+}  // namespace beliefbench

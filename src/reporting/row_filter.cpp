@@ -1,0 +1,163 @@
+#include "reporting/row_filter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "beliefbench/model/errors.hpp"
+#include "beliefbench/model/text.hpp"
+#include "beliefbench/targets/generators.hpp"
+#include "reporting/setting.hpp"
+
+namespace beliefbench::reporting {
+namespace {
+
+using RowTest = std::function<bool(std::size_t)>;
+
+struct Condition {
+  std::string column;
+  std::string relation;
+  std::string value;
+};
+
+Condition parse_condition(const std::string& text) {
+  const std::size_t start = text.find_first_of("=!<>");
+  for (const std::string relation : {"==", "!=", "<=", ">=", "=", "<", ">"}) {
+    if (start == std::string::npos || text.compare(start, relation.size(), relation) != 0) continue;
+    return {std::string(trim(text.substr(0, start))), relation == "==" ? "=" : relation,
+            std::string(trim(text.substr(start + relation.size())))};
+  }
+  throw InputError(fmt::format("--where: '{}' is not COLUMN=VALUES, nor the same with !=, <, <=, > or >=", text));
+}
+
+RowTest comparison_test(const Column& column, const Condition& condition) {
+  if (std::holds_alternative<Column::Texts>(column.values)) {
+    throw InputError(
+        fmt::format("--where: '{}' holds text, so it takes = or !=, not {}", column.name, condition.relation));
+  }
+  const double limit = parse_real(condition.value, "the filter on " + column.name);
+  return [&column, limit, relation = condition.relation](std::size_t row) {
+    const double value = stored_number(column, row);
+    return (relation.ends_with('=') && value == limit) || (relation.starts_with('<') ? value < limit : value > limit);
+  };
+}
+
+// Whole numbers are compared as such, since a seed can have more digits than a double.
+RowTest number_test(const Column& column, const std::string& list) {
+  constexpr std::int64_t kMost = std::numeric_limits<std::int64_t>::max();
+  const std::string what = "the filter on " + column.name;
+  const auto* integers = std::get_if<Column::Integers>(&column.values);
+  std::set<std::int64_t> wanted_integers;
+  std::set<double> wanted_reals;
+  bool wants_none = false;
+  for (const std::string& part : split(list, ',')) {
+    if (part == "none") {
+      wants_none = true;
+    } else if (integers != nullptr) {
+      for (const std::int64_t value : parse_integer_list(part, what, 0, kMost)) wanted_integers.insert(value);
+    } else {
+      wanted_reals.insert(parse_real(part, what));
+    }
+  }
+  return [=, &column](std::size_t row) {
+    if (std::isnan(stored_number(column, row))) return wants_none;
+    return integers != nullptr ? wanted_integers.contains((*integers)[row])
+                               : wanted_reals.contains(stored_number(column, row));
+  };
+}
+
+RowTest text_test(const Column& column, const std::string& list) {
+  const auto& texts = std::get<Column::Texts>(column.values);
+  std::set<std::string> present(texts.begin(), texts.end());
+  const bool by_family = column.name == "construction";
+  if (by_family) {
+    for (const std::string& text : texts) present.insert(family_of(text));
+  }
+  // A file's name may have a comma in it.
+  std::set<std::string> wanted;
+  for (std::string part : present.contains(list) ? std::vector{list} : split(list, ',')) {
+    if (column.name == "target" && !present.contains(part) && is_generator(part)) part = canonical_generator(part);
+    if ((by_family || column.name == "target") && !present.contains(part) && !present.empty()) {
+      const std::vector<std::string> names(present.begin(), present.end());
+      throw InputError("in this file: " + unknown_name_message(column.name, part, names));
+    }
+    wanted.insert(part);
+  }
+  return [&texts, wanted, by_family](std::size_t row) {
+    return wanted.contains(texts[row]) || (by_family && wanted.contains(family_of(texts[row])));
+  };
+}
+
+RowTest row_test(const Table& table, const std::string& filter) {
+  const Condition condition = parse_condition(filter);
+  const Column& column = column_named(table, condition.column, "--where");
+  if (condition.relation != "=" && condition.relation != "!=") return comparison_test(column, condition);
+  const RowTest listed = std::holds_alternative<Column::Texts>(column.values) ? text_test(column, condition.value)
+                                                                              : number_test(column, condition.value);
+  return [listed, wanted = condition.relation == "="](std::size_t row) { return listed(row) == wanted; };
+}
+
+}  // namespace
+
+Table joined_with_runs(const Results& results) {
+  // A row whose run is not in the file gets a blank one.
+  std::vector<RunRow> runs = run_rows(results.runs);
+  runs.emplace_back();
+  std::vector<std::size_t> run_of_row;
+  for (const ResultRow& row : result_rows(results.results)) {
+    run_of_row.push_back(row.run >= 0 && std::cmp_less(row.run, runs.size()) ? row.run : runs.size() - 1);
+  }
+  Table joined = results.results;
+  for (Column& column : select_rows(to_table(runs), run_of_row).columns) {
+    if (joined.find(column.name) == nullptr) joined.columns.push_back(std::move(column));
+  }
+  return joined;
+}
+
+const Column& column_named(const Table& table, const std::string& name, const std::string& option) {
+  if (const Column* column = table.find(name)) return *column;
+  std::vector<std::string> names;
+  names.reserve(table.columns.size());
+  for (const Column& column : table.columns) names.push_back(column.name);
+  throw InputError(option + ": " + unknown_name_message("column", name, names));
+}
+
+Results filtered(const Results& results, const RowFilters& filters) {
+  if (filters.empty()) return results;
+  const Table joined = joined_with_runs(results);
+  std::vector<std::size_t> rows(results.results.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  for (const std::string& filter : filters) std::erase_if(rows, std::not_fn(row_test(joined, filter)));
+  return {select_rows(results.results, rows), results.runs};
+}
+
+Results newest_filtered(const Results& results, const RowFilters& filters) {
+  RowFilters on_runs;
+  RowFilters on_rows;
+  for (const std::string& filter : filters) {
+    const std::string column = parse_condition(filter).column;
+    (column == "run" || results.results.find(column) == nullptr ? on_runs : on_rows).push_back(filter);
+  }
+  return filtered(newest_measurements(filtered(results, on_runs)), on_rows);
+}
+
+double stored_number(const Column& column, std::size_t row) {
+  if (const auto* reals = std::get_if<Column::Reals>(&column.values)) return (*reals)[row];
+  const std::int64_t value = std::get<Column::Integers>(column.values)[row];
+  return value == -1 ? NAN : static_cast<double>(value);
+}
+
+SheetCell stored_cell(const Column& column, std::size_t row) {
+  if (const auto* texts = std::get_if<Column::Texts>(&column.values)) return SheetCell::text((*texts)[row]);
+  if (const auto* reals = std::get_if<Column::Reals>(&column.values)) return SheetCell::real((*reals)[row]);
+  const std::int64_t value = std::get<Column::Integers>(column.values)[row];
+  return value == -1 ? SheetCell::missing() : SheetCell::integer(value);
+}
+
+}  // namespace beliefbench::reporting

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "beliefbench/reporting/sheet.hpp"
+#include "beliefbench/study/results.hpp"
+
+namespace beliefbench::reporting {
+
+/// All that makes two rows unlike, in the order that tables sort by. Seeds and repetitions are not among them.
+enum Key : std::size_t {
+  kMachine,
+  kTarget,
+  kTargetVersion,  ///< From 1: tells apart different contents that went by one name.
+  kTest,
+  kValidation,
+  kAskedMethod,
+  kResolution,
+  kTolerance,
+  kInputs,
+  kOutputs,
+  kAskedSharpness,
+  kBudget,
+  kThreads,
+  kConstruction,
+  kKeyCount,
+};
+using Keys = std::vector<Key>;
+
+struct KeyValue {
+  SheetCell cell = SheetCell::missing();
+  double order = 0;  ///< Ties go by the cell's exact text.
+
+  bool operator==(const KeyValue& other) const { return cell.exact == other.cell.exact; }
+  bool operator<(const KeyValue& other) const {
+    return order != other.order ? order < other.order : cell.exact < other.cell.exact;
+  }
+};
+using Setting = std::array<KeyValue, kKeyCount>;
+
+/// `construction_order` is the place of the row's construction among all.
+Setting setting_of(const ResultRow& row, const RunRow& run, int target_version, std::size_t construction_order);
+
+Keys all_keys();
+Keys keys_except(Keys keys, const Keys& unwanted);
+SheetColumn key_column(Key key);
+
+/// Such as "target dirichlet, tolerance 1e-6, 2 threads". What was left at its default goes unsaid.
+std::string describe(const Setting& setting, const Keys& keys);
+
+/// "gray" for gray, and "rbm:" for a fitted architecture such as rbm:32.
+std::string family_of(const std::string& construction);
+
+}  // namespace beliefbench::reporting

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "reporting/digest.hpp"
+
+namespace beliefbench::reporting {
+
+/// The views of `table`. Each shows the given summaries, or those of them that it is about, and may have no rows.
+
+/// For programs, one sheet with a row for each summary; for people, perhaps several.
+std::vector<Sheet> case_sheets(const Digest& digest, const Group& summaries, const TableOptions& options);
+Sheet formula_sheet(const Digest& digest, Format format);
+Sheet fit_sheet(const Digest& digest, Format format);
+Sheet thread_sheet(const Digest& digest, Format format);
+Sheet sharpness_sheet(const Digest& digest, Format format);
+Sheet pareto_sheet(const Digest& digest, const TableOptions& options);
+
+/// The time of `summary` against that of the measured one with the fewest threads in `series`; NaN unless both are
+/// ranked.
+struct SpeedUp {
+  double factor;
+  double efficiency;
+};
+SpeedUp speed_up(const Digest& digest, const Group& series, const Summary& summary, const std::string& column);
+
+/// The groups that differ in threads alone, and do differ.
+std::vector<Group> thread_series(const Digest& digest);
+
+}  // namespace beliefbench::reporting
