@@ -97,11 +97,13 @@ class Search {
       report(iteration, candidate);
       checkpoint();
     };
+    // Validation chooses the decay itself, and weights that were given should stay near where they are.
+    const bool warms_up = options_.validation == nullptr && (plan_.start.empty() || restart > 0);
+    const TrialSettings settings{entry.weight_decay, decayed_, plan_.iterations, options_.tolerance, warms_up, on_step};
     Objective objective(plan_.shape, target_, options_.validation, checkpoint);
     bool finished = true;
     try {
-      run_trial(objective, {entry.weight_decay, decayed_, plan_.iterations, options_.tolerance, on_step},
-                entry.candidate);
+      run_trial(objective, settings, entry.candidate);
     } catch (const TrialEnded&) {
       finished = false;
     }

@@ -1,5 +1,6 @@
 #include "fitting/trial.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "fitting/minimise.hpp"
@@ -7,49 +8,87 @@
 namespace beliefbench::fitting {
 namespace {
 
-// A trial has stalled if this many steps take less than this share off the loss.
+// A descent has stalled if this many steps take less than this share off the loss.
 constexpr int kStallSteps = 100;
 constexpr double kStallShare = 1e-5;
 // The steps allowed without a better validation loss.
 constexpr int kPatience = 150;
 // Leaves the evaluator room for its bound, so that it too finds the tolerance met.
 constexpr double kToleranceShare = 0.9;
+// Left alone, some weights grow into the thousands early on, where their units saturate and no gradient brings them
+// back. A little decay at first prevents that. Each of these gets at most kWarmUpSteps, and a fifth of the iterations.
+constexpr double kWarmUpDecays[] = {1e-4, 1e-5};
+constexpr int kWarmUpSteps = 200;
 
-double add_weight_decay(const TrialSettings& settings, std::span<const double> point, std::span<double> gradient) {
-  if (settings.weight_decay == 0) return 0;
-  double penalty = 0;
-  for (std::size_t index = 0; index < point.size(); ++index) {
-    const double slope = settings.weight_decay * settings.decayed[index] * point[index];
-    gradient[index] += slope;
-    penalty += slope * point[index] / 2;
+class Trial {
+ public:
+  Trial(Objective& objective, const TrialSettings& settings, Candidate& best)
+      : objective_(objective), settings_(settings), best_(best), point_(best.parameters) {}
+
+  void run() {
+    const int warm_up_steps = settings_.warms_up ? std::min(kWarmUpSteps, settings_.iterations / 5) : 0;
+    for (const double decay : kWarmUpDecays) {
+      if (warm_up_steps > 0 && decay > settings_.weight_decay) descend(decay, warm_up_steps);
+    }
+    descend(settings_.weight_decay, settings_.iterations - iteration_);
   }
-  return penalty;
-}
+
+ private:
+  void descend(double decay, int steps) {
+    if (best_.meets_tolerance) return;
+    const int first = iteration_;
+    double earlier_loss = std::numeric_limits<double>::infinity();
+    const auto loss = [&](std::span<const double> point, std::span<double> gradient) {
+      return loss_under(decay, point, gradient);
+    };
+    minimise(loss, point_, [&](int step, std::span<const double> point, double value) {
+      iteration_ = first + step;
+      point_.assign(point.begin(), point.end());
+      if (!consider_point()) return false;
+      if (step % kStallSteps == 0) {
+        if (earlier_loss - value <= kStallShare * value) return false;
+        earlier_loss = value;
+      }
+      return step < steps;
+    });
+  }
+
+  double loss_under(double decay, std::span<const double> point, std::span<double> gradient) {
+    figures_ = objective_.evaluate(point, gradient);
+    half_squares_ = 0;
+    for (std::size_t index = 0; index < point.size(); ++index) {
+      const double weight = settings_.decayed[index] * point[index];
+      gradient[index] += decay * weight;
+      half_squares_ += weight * weight / 2;
+    }
+    return figures_.kl + decay * half_squares_;
+  }
+
+  /// Keeps the current point if it is the best so far. Returns whether it is worth going on.
+  bool consider_point() {
+    const bool validates = !std::isnan(figures_.validation_log_likelihood);
+    const double score =
+        validates ? -figures_.validation_log_likelihood : figures_.kl + settings_.weight_decay * half_squares_;
+    const bool meets_tolerance = !validates && figures_.tv <= kToleranceShare * settings_.tolerance;
+    if (score < best_.score || meets_tolerance) best_ = {point_, figures_, score, meets_tolerance, iteration_};
+    settings_.on_step(iteration_, best_);
+    return validates ? iteration_ - best_.iteration < kPatience : !meets_tolerance;
+  }
+
+  Objective& objective_;
+  const TrialSettings& settings_;
+  Candidate& best_;
+  std::vector<double> point_;
+  int iteration_ = 0;
+  /// Of the point that was evaluated last.
+  Figures figures_;
+  double half_squares_ = 0;
+};
 
 }  // namespace
 
 void run_trial(Objective& objective, const TrialSettings& settings, Candidate& best) {
-  Figures latest;
-  const auto loss = [&](std::span<const double> point, std::span<double> gradient) {
-    latest = objective.evaluate(point, gradient);
-    return latest.kl + add_weight_decay(settings, point, gradient);
-  };
-  double earlier_loss = std::numeric_limits<double>::infinity();
-  const auto observe = [&](int iteration, std::span<const double> point, double value) {
-    const bool validates = !std::isnan(latest.validation_log_likelihood);
-    const double score = validates ? -latest.validation_log_likelihood : value;
-    const bool meets_tolerance = !validates && latest.tv <= kToleranceShare * settings.tolerance;
-    if (score < best.score || meets_tolerance) {
-      best = {{point.begin(), point.end()}, latest, score, meets_tolerance, iteration};
-    }
-    settings.on_step(iteration, best);
-    if (iteration % kStallSteps == 0) {
-      if (earlier_loss - value <= kStallShare * value) return false;
-      earlier_loss = value;
-    }
-    return !meets_tolerance && iteration < settings.iterations && iteration - best.iteration < kPatience;
-  };
-  minimise(loss, best.parameters, observe);
+  Trial(objective, settings, best).run();
 }
 
 }  // namespace beliefbench::fitting

@@ -25,6 +25,8 @@ struct TrialSettings {
   std::span<const double> decayed;
   int iterations = 0;
   double tolerance = 0;
+  /// Whether the first steps are taken under a little more decay, which helps a random start.
+  bool warms_up = false;
   /// Called at each step with its number and the best candidate so far. It may end the trial by throwing.
   std::function<void(int, const Candidate&)> on_step;
 };

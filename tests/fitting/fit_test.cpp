@@ -57,6 +57,12 @@ TEST_CASE("each architecture fits a small kernel to the tolerance") {
   }
 }
 
+TEST_CASE("four hidden units learn the parity of four inputs") {
+  // This takes the decay of a trial's first steps, without which units saturate.
+  const Kernel target = generate_target("parity", 4, 1, 1);
+  CHECK(error_of(fit("shallow:4", target).network, target).tv < 1e-3);
+}
+
 TEST_CASE("no hidden units give the product of the marginals") {
   const Kernel target(0, 2, {0.1, 0.2, 0.3, 0.4});
   const Kernel product(0, 2, {0.4 * 0.3, 0.6 * 0.3, 0.4 * 0.7, 0.6 * 0.7});
