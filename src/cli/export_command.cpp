@@ -1,0 +1,27 @@
+#include <fmt/core.h>
+
+#include "beliefbench/reporting/results_table.hpp"
+#include "cli/row_options.hpp"
+
+namespace beliefbench::cli {
+namespace {
+
+int run_export(const Invocation& invocation) {
+  const Format format = parse_format(invocation.get_or("--format", "csv"), {Format::kCsv, Format::kJson});
+  const Results results = read_results(invocation.get_or("results", ""));
+  fmt::print("{}", render(results_rows(results, row_filters(invocation), chosen_columns(invocation)), format));
+  return kSuccess;
+}
+
+}  // namespace
+
+Command export_command() {
+  return {"export", "Print every row of a results file, at full precision",
+          with_row_options({
+              {"--format", "csv (default) or json"},
+              {"--columns", "Columns of /results or /runs; default all of /results"},
+          }),
+          run_export};
+}
+
+}  // namespace beliefbench::cli

@@ -1,0 +1,39 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "beliefbench/model/errors.hpp"
+#include "beliefbench/reporting/results_table.hpp"
+#include "cli/row_options.hpp"
+#include "io/atomic_file.hpp"
+
+namespace beliefbench::cli {
+namespace {
+
+int run_report(const Invocation& invocation) {
+  const std::filesystem::path input = invocation.get_or("results", "");
+  const std::filesystem::path out = invocation.get_or("--out", "report.html");
+  check_distinct(out, input);
+  if (out.extension() == ".h5" || out.extension() == ".hdf5") {
+    throw InputError(fmt::format("--out: '{}' is named like an HDF5 file, but the report is HTML", out.string()));
+  }
+  const std::string title = invocation.get_or("--title", "beliefbench: " + input.filename().string());
+  const Page page = results_report(read_results(input), title, row_filters(invocation));
+  write_text_file(out, render_page(page, invocation.get("--figures")));
+  fmt::print(stderr, "Wrote {}\n", out.string());
+  return kSuccess;
+}
+
+}  // namespace
+
+Command report_command() {
+  return {"report", "Write one self-contained HTML page with a study's figures, tables and provenance",
+          with_row_options({
+              {"--out", "The HTML file; default report.html"},
+              {"--figures", "A folder to keep each figure in, as SVG and PDF with its data and gnuplot script"},
+              {"--title", "The page's title; by default from the file's name"},
+          }),
+          run_report};
+}
+
+}  // namespace beliefbench::cli

@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+
+#include "beliefbench/reporting/results_table.hpp"
+#include "cli/row_options.hpp"
+
+namespace beliefbench::cli {
+namespace {
+
+int run_table(const Invocation& invocation) {
+  TableOptions options;
+  options.format = parse_format(invocation.get_or("--format", "text"));
+  options.view = invocation.get_or("--view", options.view);
+  options.filters = row_filters(invocation);
+  options.columns = chosen_columns(invocation);
+  options.baseline = invocation.get("--baseline");
+  options.lower_bound = invocation.has("--lower-bound");
+  options.pivot = invocation.get_or("--pivot", options.pivot);
+  options.spread = invocation.get_or("--spread", options.spread);
+  fmt::print("{}", results_table(read_results(invocation.get_or("results", "")), options));
+  return kSuccess;
+}
+
+}  // namespace
+
+Command table_command() {
+  return {"table", "Summarise a results file: medians over seeds and repetitions, ratios and scaling laws",
+          with_row_options({
+              {"--format", "text (default), markdown, csv, json, latex or html"},
+              {"--view", "auto (default), cases, formulas, fits, threads, sharpness or pareto"},
+              {"--columns",
+               "Columns of the file, or seconds; default parameters,layers,error_tv,error_bound,seconds,peak_bytes"},
+              {"--baseline", "Add ratios of size, time and memory to this construction"},
+              {"--lower-bound", "Add ratios of size to the lower bounds", Option::kSwitch},
+              {"--pivot", "construction (side by side), none (a row each) or auto (default)"},
+              {"--spread", "Beside a median: mad (default), range or none"},
+          }),
+          run_table};
+}
+
+}  // namespace beliefbench::cli
