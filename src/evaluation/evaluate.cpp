@@ -6,8 +6,11 @@
 #include <cmath>
 
 #include "beliefbench/model/errors.hpp"
+#include "evaluation/backward.hpp"
 #include "evaluation/forward.hpp"
 #include "evaluation/job.hpp"
+#include "evaluation/lazy.hpp"
+#include "evaluation/shallow.hpp"
 #include "evaluation/timed_network.hpp"
 
 namespace beliefbench {
@@ -100,6 +103,9 @@ KernelWithError evaluate_each_input(Job& job) {
 }
 
 KernelWithError evaluate_feed_forward(Job& job) {
+  for (const auto all_inputs_at_once : {evaluate_shallow, evaluate_lazy_inputs, evaluate_backward}) {
+    if (std::optional<KernelWithError> result = all_inputs_at_once(job)) return std::move(*result);
+  }
   return evaluate_each_input(job);
 }
 

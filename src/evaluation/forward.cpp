@@ -1,29 +1,85 @@
 #include "evaluation/forward.hpp"
+
+#include <algorithm>
+
+#include "evaluation/butterfly.hpp"
 #include "evaluation/dense.hpp"
+#include "evaluation/lazy.hpp"
 #include "evaluation/rbm_top.hpp"
 #include "evaluation/reference.hpp"
+#include "evaluation/square_layer.hpp"
+
 namespace beliefbench::evaluation {
+namespace {
+
+Distribution top_distribution(const Job& job, State input) {
+  if (const Rbm* rbm = job.network.rbm()) return rbm_distribution(*rbm, job.method != Method::kDense, job.limits);
+  Distribution point{std::vector<double>(state_count(job.network.k())), {}};
+  point.mass[input] = 1;
+  return point;
+}
+
+// Returns false, and leaves the distribution as it was, if the method does not apply or the dense one is cheaper.
+bool try_butterfly(Job& job, const Layer& layer, double seconds_if_dense, Distribution& distribution) {
+  SquareLayer square;
+  if (job.method == Method::kDense || !square.assign(layer)) return false;
+  const std::size_t width = square.layer().units;
+  constexpr double kMostExceptions = 1 << 24;
+  double affordable = kMostExceptions;
+  if (job.method != Method::kButterfly) {
+    affordable = std::min(affordable, (seconds_if_dense - butterfly_seconds(width)) / kSecondsPerException);
+    if (affordable < 0) return false;
+  }
+  job.limits.require_states("a layer", width, layer.units > layer.inputs ? 12 : 8);
+  distribution.mass.resize(state_count(static_cast<int>(width)));
+  const double allowance = job.allowance_per_layer();
+  const auto plan = plan_butterfly(square.layer(), allowance, static_cast<std::size_t>(affordable), distribution.mass);
+  if (!plan) {
+    distribution.mass.resize(state_count(static_cast<int>(layer.inputs)));
+    return false;
+  }
+  apply_butterfly(*plan, allowance, distribution);
+  if (layer.units < width) keep_bits(distribution, square.offset(), static_cast<int>(layer.units));
+  job.note(Method::kButterfly);
+  return true;
+}
+
+void apply_layer(Job& job, const Layer& layer, Distribution& distribution) {
+  job.limits.require_states("a layer", layer.units, 8);
+  const std::vector<double>& mass = distribution.mass;
+  // Counting all the states with mass would cost as much as a butterfly, so a long count is extrapolated.
+  constexpr double kEnough = 1024;
+  double with_mass = 0;
+  std::size_t seen = 0;
+  for (; seen < mass.size() && with_mass < kEnough; ++seen) with_mass += mass[seen] != 0 ? 1 : 0;
+  const double seconds =
+      dense_seconds(with_mass * static_cast<double>(mass.size()) / static_cast<double>(seen), layer.units);
+  if (try_butterfly(job, layer, seconds, distribution)) return;
+  job.limits.require("a dense layer", dense_bytes(layer.inputs, layer.units), seconds);
+  apply_dense(layer, distribution);
+  job.note(Method::kDense);
+}
+
+}  // namespace
+
 Distribution propagate_forward(Job& job, State input) {
   const Network& network = job.network;
   if (job.method == Method::kReference) {
     job.note(Method::kReference);
     return reference_distribution(network, input, job.limits);
   }
-  Distribution distribution;
-  if (network.rbm() != nullptr) {
-    distribution = rbm_distribution(*network.rbm(), true, job.limits);
-  } else {
-    distribution.mass.resize(state_count(network.k()));
-    distribution.mass[input] = 1;
-  }
+  Distribution distribution = top_distribution(job, input);
+  const bool may_be_lazy = job.method == Method::kAuto || job.method == Method::kLazy;
   LayerBuffer buffer;
-  for (std::size_t index = 0; index < network.depth(); ++index) {
-    job.limits.require_states("a layer", network.width(index + 1), 16);
-    job.limits.require("a dense layer", 0, dense_seconds(distribution.mass.size(), network.width(index + 1)));
-    network.fill(index, 1, buffer);
-    apply_dense(buffer[0], distribution);
-    job.note(Method::kDense);
+  for (std::size_t position = 0; position < network.depth();) {
+    const std::size_t eager_end = may_be_lazy ? next_lazy_start(job, position) : network.depth();
+    if (eager_end == position) position = apply_lazy_stretch(job, position, distribution);
+    for (; position < eager_end; ++position) {
+      network.fill(position, 1, buffer);
+      apply_layer(job, buffer[0], distribution);
+    }
   }
   return distribution;
 }
+
 }  // namespace beliefbench::evaluation

@@ -1,0 +1,113 @@
+#include "evaluation/butterfly_plan.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "evaluation/logit_search.hpp"
+#include "evaluation/logits.hpp"
+#include "evaluation/row_pattern.hpp"
+#include "evaluation/square_layer.hpp"
+
+namespace beliefbench::evaluation {
+namespace {
+
+constexpr int kMostControls = 3;
+
+Channel channel_at(const Layer& layer, std::size_t unit, State others) {
+  long double logit = layer.biases[unit];
+  for (; others != 0; others &= others - 1) logit += layer.row(unit)[std::countr_zero(others)];
+  return {static_cast<int>(unit), precise_odds(logit), precise_odds(logit + layer.row(unit)[unit])};
+}
+
+// The subset of `mask` after `subset`, in rising order; 0 after the last.
+State next_subset(State subset, State mask) {
+  return (subset - mask) & mask;
+}
+
+class ExceptionFinder {
+ public:
+  ExceptionFinder(const Layer& layer, double cut, std::size_t most_states, std::span<const double> mass)
+      : layer_(layer), cut_(cut), states_left_(most_states), mass_(mass) {}
+
+  // Returns false if there are too many exceptions.
+  bool search(std::size_t unit, ButterflyPlan& plan) {
+    ++plan.searched_units;
+    const std::span<const double> weights = layer_.row(unit);
+    const State own = unit_mask(static_cast<int>(unit));
+    double middle = layer_.biases[unit] - weights[unit] / 2;
+    for (const double weight : weights) middle += weight / 2;
+    const std::array<bool, 2> usually_on{middle > 0, middle + weights[unit] > 0};
+    if (usually_on[0] || !usually_on[1]) {
+      const auto certain = [](bool on) { return on ? UnitOdds{0, 1} : UnitOdds{1, 0}; };
+      plan.overwrites.push_back({static_cast<int>(unit), certain(usually_on[0]), certain(usually_on[1])});
+    }
+    const double least_mass = cut_ / static_cast<double>(state_count(static_cast<int>(layer_.units)));
+    for (const int side : {0, 1}) {
+      const auto record = [&](State state, long double logit) {
+        state |= side * own;
+        if (mass_.empty() || mass_[state] > least_mass) plan.exceptions.push_back({state, {own, precise_odds(logit)}});
+        return states_left_-- > 0;
+      };
+      const long double constant = static_cast<long double>(layer_.biases[unit]) + side * weights[unit];
+      if (!LogitSearch(weights, constant, usually_on[side] ? -1 : 1, own).run(std::log(cut_), record)) return false;
+    }
+    // A departure that is left out takes mass from one state and gives it to another. The states under the floor hold
+    // mass 1 at most and depart with probability `cut_`; the light ones hold `cut_` together.
+    plan.error.dropped += 2 * (cut_ + cut_);
+    return true;
+  }
+
+ private:
+  const Layer& layer_;
+  double cut_;
+  std::size_t states_left_;
+  std::span<const double> mass_;
+};
+
+}  // namespace
+
+std::optional<ButterflyPlan> plan_butterfly(const Layer& layer, double allowance, std::size_t most_exceptions,
+                                            std::span<const double> mass) {
+  const double row = largest_row(layer);
+  if (row > kModerateRow) return std::nullopt;
+  std::array<RowPattern, SquareLayer::kMaxWidth> patterns;
+  scan_rows(layer, patterns.data());
+
+  ButterflyPlan plan;
+  State plain_units = 0;
+  for (std::size_t unit = 0; unit < layer.units; ++unit) {
+    if (patterns[unit].nonzero != 0) continue;
+    plain_units |= unit_mask(static_cast<int>(unit));
+    plan.plain.push_back(channel_at(layer, unit, 0));
+  }
+  std::vector<std::size_t> controlled_units;
+  ExceptionFinder finder(layer, allowance / (8.1 * static_cast<double>(layer.units)), most_exceptions, mass);
+  for (std::size_t unit = 0; unit < layer.units; ++unit) {
+    const State controls = plan.controls | patterns[unit].nonzero;
+    if (patterns[unit].nonzero == 0) continue;
+    if ((controls & ~plain_units) == 0 && std::popcount(controls) <= kMostControls) {
+      plan.controls = controls;
+      controlled_units.push_back(unit);
+    } else if (!finder.search(unit, plan)) {
+      return std::nullopt;
+    }
+  }
+  std::stable_sort(plan.exceptions.begin(), plan.exceptions.end(),
+                   [](const auto& a, const auto& b) { return a.state < b.state; });
+  if (plan.controls != 0) {
+    plan.controlled.resize(state_count(std::popcount(plan.controls)));
+    State value = 0;
+    for (std::vector<Channel>& channels : plan.controlled) {
+      for (const std::size_t unit : controlled_units) channels.push_back(channel_at(layer, unit, value));
+      value = next_subset(value, plan.controls);
+    }
+  }
+  const auto plain_count = static_cast<double>(plan.plain.size());
+  const auto other_count = static_cast<double>(layer.units - plan.plain.size());
+  plan.error.relative = (plain_count + other_count) * (kOddsError + 2 * kRounding) +
+                        plain_count * summed_logit_error(1, row) +
+                        other_count * summed_logit_error(2 * layer.inputs, row);
+  return plan;
+}
+
+}  // namespace beliefbench::evaluation

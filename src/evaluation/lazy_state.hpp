@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "evaluation/lazy_step.hpp"
+#include "evaluation/square_layer.hpp"
+
+namespace beliefbench::evaluation {
+
+/// A distribution to first order in the faults, as ideal + r with
+///
+///     r = base + G ideal.
+///
+/// G is the sum of the generators of all faults so far that strike every state alike: two flip rates for each bit, and
+/// the rate of false flags. A step adds to G in O(bits). Where it changes `ideal` by D, it takes G D off `base`, so
+/// that r stays as it was; that is O(bits) for each source. No step visits all states.
+///
+/// With `labels` > 0 it holds the distributions of 2^labels inputs at once. The low bits of a state then name the input
+/// whose ideal mass it holds, and no move changes them. A fault in label bit i leaves the input's own slice for one of
+/// its neighbours, so that part of r is kept apart for each i, as `strayed`.
+class LazyState {
+ public:
+  LazyState(int bits, int labels);
+  static double bytes_needed(int bits, int labels);
+
+  /// Starts again from these masses, with no fault.
+  void load(std::span<const double> mass);
+  /// For a state that was just made: adds ideal mass, or mass of the input that differs from `state` in `label`.
+  void add_ideal(NarrowState state, double mass) { cell(state)[kIdeal] += mass; }
+  void add_strayed(NarrowState state, int label, double mass) {
+    strayed_[std::size_t{state} * labels_ + label] += mass;
+  }
+
+  void apply(const LazyStep& step, const LazyBatch& batch);
+
+  /// Writes ideal + r, raised to 0 where it is below. With labels, each input's strayed mass is added to its own slice.
+  void fold(std::span<double> mass) const;
+
+ private:
+  static constexpr int kIdeal = 0;
+  static constexpr int kBase = 1;
+
+  /// For one bit at one of its values.
+  struct Edge {
+    std::ptrdiff_t step;  // To the neighbour across the bit.
+    double out;           // The rate of leaving for it.
+    double spread;        // The same, but 0 for a label bit, whose faults go to `strayed`.
+    double in;            // The rate of coming from it; 0 for a label bit.
+  };
+
+  /// The ideal and base of a state lie side by side. Gaps keep neighbours, which would be a power of two apart, from
+  /// evicting each other from the cache.
+  static std::size_t place(NarrowState state) {
+    return 2 * (state + 4 * std::size_t{(state >> 8) + (state >> 13) + (state >> 18)});
+  }
+  double* cell(NarrowState state) { return cells_.data() + place(state); }
+  const double* cell(NarrowState state) const { return cells_.data() + place(state); }
+  const Edge& edge(NarrowState state, int bit) const { return edges_[2 * bit + ((state >> bit) & 1U)]; }
+
+  void move_ideal(std::span<const Move> moves);
+  void move_faults(const Move& move, double base_before);
+  void move_strayed(std::span<const Move> moves);
+  void apply_transfers(std::span<const Transfer> transfers);
+  void apply_jump(const LazyStep& step, const LazyBatch& batch);
+  void add_ideal_keeping_faults(NarrowState state, double mass);
+  void add_copies(std::span<const FlipRates> rates);
+  void fold_block(NarrowState first, std::span<double> mass) const;
+
+  int bits_;
+  int labels_;
+  std::vector<double> cells_;
+  std::vector<double> strayed_;
+  std::array<Edge, 2 * SquareLayer::kMaxWidth> edges_{};
+  double false_flags_ = 0;
+  double total_mass_ = 0;
+};
+
+}  // namespace beliefbench::evaluation

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "beliefbench/numerics/sigmoid.hpp"
+
+namespace beliefbench::evaluation {
+
+/// The lazy method writes the kernel of a step as M + F + R:
+///
+/// - M, the ideal step, moves a share of the mass at a few source states and leaves the others alone.
+/// - F holds the single faults: a copy that flips, a move that misfires beside its source, a false flag.
+/// - R, the rest, is bounded and left out.
+///
+/// These types describe M and F. They follow from the weights of the step alone.
+
+using NarrowState = std::uint32_t;
+
+/// The probabilities that one bit flips, when it is 0 and when it is 1.
+struct FlipRates {
+  double from[2];
+};
+
+/// A state whose bit `unit` flips with probability odds.on.
+struct Move {
+  NarrowState source;
+  int unit;
+  UnitOdds odds;
+  /// The unit also flips, with probability `misfire`, at the neighbours of the source across these bits.
+  NarrowState misfire_bits;
+  double misfire;
+};
+
+/// Any other fault: `rate` times the ideal mass of `trigger` before the step leaves `from` and reaches `to`.
+struct Transfer {
+  NarrowState trigger;
+  NarrowState from;
+  NarrowState to;
+  double rate;
+};
+
+/// Three layers that raise a flag at one state, pass it on with some probability, and then write another state.
+struct Jump {
+  NarrowState source;
+  NarrowState destination;
+  UnitOdds odds;
+  /// The probability of a false flag, which sends any state to the destination.
+  double false_flag;
+  /// The flag unit of the last layer, which no later step of this kind reads.
+  UnitOdds flag_after;
+};
+
+/// The size of a step's errors, each in the worst row.
+struct StepErrors {
+  double faults = 0;    ///< The probability of a fault in F.
+  double left_out = 0;  ///< The probability of the misfires that are not in F.
+  double relative = 0;  ///< The rounding of any probability in M or F, and of applying M.
+};
+
+struct LazyStep {
+  std::size_t first_layer = 0;
+  /// 1 for a layer of moves and copies, 3 for a jump.
+  std::size_t layers = 1;
+  /// The bits that are followed: the width, or for a jump all but the flag.
+  int bits = 0;
+  StepErrors errors;
+  Jump jump{};
+  /// Where the step's parts start in the arrays of its batch. A jump has a second set of rates, for the bits that it
+  /// writes wrongly: from[0] of each.
+  std::size_t first_rate = 0;
+  std::size_t first_move = 0;
+  std::size_t move_count = 0;
+  std::size_t first_transfer = 0;
+  std::size_t transfer_count = 0;
+
+  bool is_jump() const { return layers == 3; }
+};
+
+/// Steps in order of their first layer, with their parts in flat arrays that are reused from batch to batch.
+struct LazyBatch {
+  std::vector<LazyStep> steps;
+  std::vector<FlipRates> rates;
+  std::vector<Move> moves;
+  std::vector<Transfer> transfers;
+
+  std::span<const FlipRates> copies_of(const LazyStep& step) const {
+    return std::span(rates).subspan(step.first_rate, step.bits);
+  }
+  std::span<const FlipRates> miswrites_of(const LazyStep& step) const {
+    return std::span(rates).subspan(step.first_rate + step.bits, step.bits);
+  }
+  std::span<const Move> moves_of(const LazyStep& step) const {
+    return std::span(moves).subspan(step.first_move, step.move_count);
+  }
+  std::span<const Transfer> transfers_of(const LazyStep& step) const {
+    return std::span(transfers).subspan(step.first_transfer, step.transfer_count);
+  }
+};
+
+}  // namespace beliefbench::evaluation
