@@ -10,7 +10,7 @@ target_include_directories(beliefbench
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(beliefbench PRIVATE
-  OpenMP::OpenMP_CXX HDF5::HDF5 hwy::hwy fmt::fmt tomlplusplus::tomlplusplus ${BELIEFBENCH_LBFGS_LIBRARY}
+  OpenMP::OpenMP_CXX HDF5::HDF5 hdf5::hdf5_hl hwy::hwy fmt::fmt tomlplusplus::tomlplusplus ${BELIEFBENCH_LBFGS_LIBRARY}
   $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
   $<BUILD_INTERFACE:Boost::headers>)
 

@@ -26,6 +26,15 @@ foreach(topic model numerics targets constructions evaluation theory io fitting 
   endif()
 endforeach()
 
+# Programs with a registry of their own, which tests start.
+file(GLOB programs CONFIGURE_DEPENDS programs/*.cpp)
+foreach(file IN LISTS programs)
+  cmake_path(GET file STEM name)
+  add_executable(${name} ${file})
+  beliefbench_configure(${name})
+  target_link_libraries(${name} PRIVATE beliefbench)
+endforeach()
+
 # These play the user's part with other programs: h5py, pandas, LaTeX, mpirun, CMake.
 find_program(BELIEFBENCH_PYTHON python3 HINTS /usr/bin DOC "A Python with pytest, h5py, pandas and xarray")
 file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)

@@ -1,0 +1,15 @@
+find_package(benchmark REQUIRED)
+
+add_executable(beliefbench_benchmarks)
+beliefbench_configure(beliefbench_benchmarks)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP bench)
+target_sources(beliefbench_benchmarks PRIVATE ${sources})
+target_include_directories(beliefbench_benchmarks PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(beliefbench_benchmarks PRIVATE beliefbench benchmark::benchmark OpenMP::OpenMP_CXX)
+# The limit that the dense method is held against.
+beliefbench_add_eigen_product(beliefbench_benchmarks native -O3 -march=native)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tracking/CMakeLists.txt)
+  add_subdirectory(tracking)
+endif()
