@@ -1,8 +1,7 @@
-#include <fmt/core.h>
-
 #include "beliefbench/io/kernel_file.hpp"
 #include "beliefbench/targets/generators.hpp"
 #include "cli/command.hpp"
+#include "cli/network_options.hpp"
 #include "cli/target_options.hpp"
 
 namespace beliefbench::cli {
@@ -12,7 +11,9 @@ int run_target(const Invocation& invocation) {
   check_output(invocation, {"--target"});
   const Kernel target = load_chosen_target(invocation);
   if (const auto output = invocation.get("--out")) write_kernel_file(*output, target);
-  fmt::print("k            {}\nn            {}\ntarget_hash  {}\n", target.k(), target.n(), kernel_hash(target));
+  print_figure("k", target.k());
+  print_figure("n", target.n());
+  print_figure("target_hash", kernel_hash(target));
   return kSuccess;
 }
 

@@ -2,15 +2,14 @@
 
 #include <fmt/core.h>
 
-#include "beliefbench/model/errors.hpp"
 #include "io/cells.hpp"
 #include "io/line_reader.hpp"
 
 namespace beliefbench::samples {
 namespace {
 
-InputError no_bit(std::string_view cell) {
-  return InputError{shown(cell) + " is not a bit; allowed are 0/1, -1/+1, true/false, y/n, yes/no, or two words"};
+std::string no_bit(std::string_view cell) {
+  return shown(cell) + " is not a bit; allowed are 0/1, -1/+1, true/false, y/n, yes/no, or two words";
 }
 
 }  // namespace
@@ -20,27 +19,27 @@ int BitCoder::slot_of_new_spelling(std::string_view cell, std::size_t line) {
   if (kind == CellKind::kMissing) return kMissing;
   if (kind == CellKind::kBitWord) return place({std::string(cell), read_bit_word(cell), {}, line});
   if (kind == CellKind::kWord) {
-    if (has_numerals_) throw no_bit(cell);
+    if (has_numerals_) throw CellError(line, no_bit(cell));
     return place({std::string(cell), std::nullopt, fold_case(as_utf8(cell)), line});
   }
-  if (kind != CellKind::kNumeral) throw no_bit(cell);
-  const bool bit = read_numeral(cell);
+  if (kind != CellKind::kNumeral) throw CellError(line, no_bit(cell));
+  const bool bit = read_numeral(cell, line);
   const int slot = place({std::string(cell), bit, {}, line});
   if (cell == "0" || cell == "1") slot_of_digit_[bit ? 1 : 0] = slot;
   return slot;
 }
 
-bool BitCoder::read_numeral(std::string_view cell) {
+bool BitCoder::read_numeral(std::string_view cell, std::size_t line) {
   for (int slot = 0; slot < used_ && !is_frozen_; ++slot) {
     if (values_[slot].meaning) continue;
-    throw InputError(fmt::format("{} on line {} is not a bit, as the column also has the number {}",
-                                 shown(values_[slot].spelling), values_[slot].line, shown(cell)));
+    throw CellError(values_[slot].line, no_bit(values_[slot].spelling));
   }
   has_numerals_ = true;
   const double number = read_number(cell).value_or(0);
   if (number == 1) return true;
   if (low_numeral_.value_or(number) != number) {
-    throw InputError(shown(cell) + " is ambiguous: the column has both 0 and -1, but bits are either 0/1 or -1/+1");
+    throw CellError(line,
+                    shown(cell) + " is ambiguous: the column has both 0 and -1, but bits are either 0/1 or -1/+1");
   }
   low_numeral_ = number;
   return false;
@@ -55,41 +54,40 @@ int BitCoder::place(Value value) {
     return used_++;
   }
   if (is_frozen_) {
-    throw InputError(fmt::format("{} is not a bit: in the target's file this column is {} or {}", shown(value.spelling),
-                                 shown(values_[0].spelling), shown(values_[1].spelling)));
+    throw CellError(value.line,
+                    fmt::format("{} is not a bit: in the target's file this column is {} or {}", shown(value.spelling),
+                                shown(values_[0].spelling), shown(values_[1].spelling)));
   }
-  throw InputError(fmt::format("{} is not a bit: it is a third value after {} (line {}) and {} (line {})",
-                               shown(value.spelling), shown(values_[0].spelling), values_[0].line,
-                               shown(values_[1].spelling), values_[1].line));
+  throw CellError(value.line, fmt::format("{} is not a bit: it is a third value after {} (line {}) and {} (line {})",
+                                          shown(value.spelling), shown(values_[0].spelling), values_[0].line,
+                                          shown(values_[1].spelling), values_[1].line));
 }
 
 bool BitCoder::flipped() const {
   if (used_ == 0) return false;
   if (values_[0].meaning) return values_[0].meaning == true;
   if (used_ == 1) {
-    throw InputError(shown(values_[0].spelling) +
-                     " is the column's only value, so it could be either bit; write 0 or 1");
+    throw CellError(values_[0].line, shown(values_[0].spelling) +
+                                         " is the column's only value, so it could be either bit; write 0 or 1, or "
+                                         "leave the column out with --outputs");
   }
   return values_[1].meaning ? values_[1].meaning == false : values_[1].word < values_[0].word;
 }
 
 std::string BitCoder::coding() const {
-  if (line_of_word() == 0 || is_frozen_) return {};
+  if (!has_words() || is_frozen_) return {};
   const int zero = flipped() ? 1 : 0;
   return fmt::format("{} = 0, {} = 1", as_utf8(values_[zero].spelling), as_utf8(values_[1 - zero].spelling));
 }
 
-std::size_t BitCoder::line_of_word() const {
-  for (int slot = 0; slot < used_; ++slot) {
-    if (!values_[slot].meaning) return values_[slot].line;
-  }
-  return 0;
+bool BitCoder::has_words() const {
+  return !values_[0].word.empty() || !values_[1].word.empty();
 }
 
 BitCoder BitCoder::frozen() const {
   BitCoder coder;
   coder.values_ = values_;
-  if (line_of_word() == 0) coder.values_ = {Value{"false", false, {}, 0}, Value{"true", true, {}, 0}};
+  if (!has_words()) coder.values_ = {Value{"false", false, {}, 0}, Value{"true", true, {}, 0}};
   coder.used_ = 2;
   coder.is_frozen_ = true;
   return coder;

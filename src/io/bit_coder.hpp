@@ -5,7 +5,15 @@
 #include <string>
 #include <string_view>
 
+#include "beliefbench/model/errors.hpp"
+
 namespace beliefbench::samples {
+
+/// The line at fault may be an earlier one: a word turns out to be wrong only when numbers follow it.
+struct CellError : InputError {
+  CellError(std::size_t at_line, const std::string& cause) : InputError(cause), line(at_line) {}
+  std::size_t line;
+};
 
 /// Turns the cells of one column into bits in a single pass. Which of two words is 0 is known only once both have been
 /// seen, so each value gets a slot in the order of its first appearance, and flipped() then says how slots map to bits.
@@ -13,7 +21,7 @@ class BitCoder {
  public:
   static constexpr int kMissing = -1;
 
-  /// 0, 1 or kMissing. Throws InputError with the cause if the cell is no bit, or a third value.
+  /// 0, 1 or kMissing. Throws CellError if the cell is no bit, or a third value.
   int slot_of(std::string_view cell, std::size_t line) {
     // A table rather than a branch for each digit: random bits defeat branch prediction.
     const unsigned digit = cell.size() == 1 ? cell[0] - '0' : 2;
@@ -25,12 +33,10 @@ class BitCoder {
   }
 
   /// True if slot 0 is the bit 1. A word such as "yes" keeps its meaning; other pairs go by the alphabet. Throws
-  /// InputError if the column has only one word, of no known meaning.
+  /// CellError if the column has only one word, of no known meaning.
   bool flipped() const;
   /// "democrat = 0, republican = 1", or nothing if the values explain themselves.
   std::string coding() const;
-  /// Of the first value that is a word of no known meaning, or 0.
-  std::size_t line_of_word() const;
 
   /// A coder for another file, which allows the same two values and codes them alike.
   BitCoder frozen() const;
@@ -44,7 +50,8 @@ class BitCoder {
   };
 
   int slot_of_new_spelling(std::string_view cell, std::size_t line);
-  bool read_numeral(std::string_view cell);
+  bool read_numeral(std::string_view cell, std::size_t line);
+  bool has_words() const;
   int place(Value value);
 
   std::array<Value, 2> values_;

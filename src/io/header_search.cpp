@@ -56,7 +56,8 @@ class RowJudge {
     const Evidence evidence = weigh(index);
     if (evidence.filled == 0) return RowRole::kData;
     if (!spans_table(row) || row.filled_width() > preview_.width) return role_of_ragged(row, evidence, after_header);
-    return has_bit_column_ ? role_among_bits(row, evidence) : role_among_words(index, evidence, after_header);
+    return has_bit_column_ ? role_among_bits(row, evidence, after_header)
+                           : role_among_words(index, evidence, after_header);
   }
 
  private:
@@ -78,6 +79,7 @@ class RowJudge {
     const PreviewRow& row = preview_.rows[index];
     const std::string word = fold_case(row.cell(column));
     return std::any_of(preview_.rows.begin() + index + 1, preview_.rows.end(), [&](const PreviewRow& below) {
+      if (has_bit_column_ && below.cells == row.cells) return false;  // Maybe a repeated header.
       return is_numeric(row.kind(column)) ? is_numeric(below.kind(column)) : fold_case(below.cell(column)) == word;
     });
   }
@@ -117,10 +119,11 @@ class RowJudge {
     return start + row.filled_width() - first > 3 || (first == 1 && first_column_names_rows());
   }
 
-  RowRole role_among_bits(const PreviewRow& row, const Evidence& evidence) const {
+  RowRole role_among_bits(const PreviewRow& row, const Evidence& evidence, bool after_header) const {
+    if (after_header && evidence.numbers > 0) return RowRole::kData;
     if (numbers_the_columns(row)) return RowRole::kHeader;
     if (evidence.unlike_bits_below == 0 || evidence.like_bits_below > 0) return RowRole::kData;
-    const bool could_be_values = evidence.bits + evidence.recurring >= evidence.filled;
+    const bool could_be_values = evidence.bits == evidence.filled || evidence.recurring > 0;
     return could_be_values || evidence.numbers == evidence.filled ? RowRole::kHeaderOrData : RowRole::kHeader;
   }
 

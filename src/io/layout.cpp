@@ -53,6 +53,8 @@ std::size_t bit_string_length(Rows rows, std::size_t column) {
 bool is_index_column(Rows rows, std::size_t column, bool has_header, const std::string& name) {
   if (is_count_name(name)) return false;
   if (numbers_the_rows(rows, column)) return true;
+  const auto is_pattern = [&](const PreviewRow& row) { return row.kind(column) == CellKind::kBitString; };
+  if (name.empty() && std::all_of(rows.begin(), rows.end(), is_pattern)) return false;
   const std::set<std::string> index_names{"", "id", "index", "row", "#"};
   if (!has_header || !index_names.contains(fold_case(name))) return false;
   const std::size_t distinct = distinct_values(rows, column);
@@ -89,6 +91,8 @@ void add_variables(Layout& layout, Rows rows) {
     const std::string& name = names[cell];
     if (name.empty() && is_blank_column(rows, cell)) {
       layout.blank_cells.push_back(cell);
+      if (layout.header.empty())
+        layout.warnings.push_back(fmt::format("cell {} of each row is empty, and is not a column", cell + 1));
     } else if (is_count_name(name)) {
       if (layout.count_cell) refuse_file(layout.path, "two columns are named 'count'");
       layout.count_cell = cell;

@@ -118,14 +118,8 @@ class Tally {
     }
     try {
       return coders_[bit].slot_of(cell, line_);
-    } catch (const InputError& error) {
-      const bool could_be_header = layout_.header.empty() && line_ <= layout_.first_data_line + 2;
-      refuse(fmt::format(
-          "{}: {}{}", layout_.describe(chosen_[bit]), error.what(),
-          could_be_header
-              ? fmt::format(" (if line {} is a header, give --header yes; counts need one that says 'count')",
-                            layout_.first_data_line)
-              : ""));
+    } catch (const CellError& error) {
+      refuse_cell(bit, error);
     }
   }
 
@@ -148,9 +142,8 @@ class Tally {
     for (std::size_t bit = 0; bit < coders_.size(); ++bit) {
       try {
         if (coders_[bit].flipped()) flips |= State{1} << bit;
-      } catch (const InputError& error) {
-        line_ = coders_[bit].line_of_word();
-        refuse(layout_.describe(chosen_[bit]) + ": " + error.what());
+      } catch (const CellError& error) {
+        refuse_cell(bit, error);
       }
     }
     const std::span<double> counts = counts_.values();
@@ -173,6 +166,15 @@ class Tally {
   }
 
   [[noreturn]] void refuse(std::string_view cause) const { refuse_line(layout_.path, line_, cause); }
+  [[noreturn]] void refuse_cell(std::size_t bit, const CellError& error) const {
+    const bool could_be_header = layout_.header.empty() && error.line == layout_.first_data_line;
+    refuse_line(
+        layout_.path, error.line,
+        fmt::format("{}: {}{}", layout_.describe(chosen_[bit]), error.what(),
+                    could_be_header
+                        ? ". If this line is a header, give --header yes; counts need a header that says 'count'"
+                        : ""));
+  }
   [[noreturn]] void refuse_missing(const std::string& column) const {
     refuse(column + " has a missing value; --missing drop drops incomplete rows");
   }
