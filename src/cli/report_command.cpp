@@ -6,6 +6,7 @@
 #include "beliefbench/reporting/results_table.hpp"
 #include "cli/row_options.hpp"
 #include "io/atomic_file.hpp"
+#include "io/table_file.hpp"
 
 namespace beliefbench::cli {
 namespace {
@@ -13,9 +14,8 @@ namespace {
 int run_report(const Invocation& invocation) {
   const std::filesystem::path input = invocation.get_or("results", "");
   const std::filesystem::path out = invocation.get_or("--out", "report.html");
-  check_distinct(out, input);
-  if (out.extension() == ".h5" || out.extension() == ".hdf5") {
-    throw InputError(fmt::format("--out: '{}' is named like an HDF5 file, but the report is HTML", out.string()));
+  if (std::filesystem::is_regular_file(out) && is_hdf5_file(out)) {
+    throw InputError(fmt::format("--out: '{}' is an HDF5 file, which the report's HTML would replace", out.string()));
   }
   const std::string title = invocation.get_or("--title", "beliefbench: " + input.filename().string());
   const Page page = results_report(read_results(input), title, row_filters(invocation));

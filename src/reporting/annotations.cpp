@@ -11,17 +11,19 @@ bool has_key(const Keys& keys, Key key) {
   return std::find(keys.begin(), keys.end(), key) != keys.end();
 }
 
-std::string refuted_size_note(const Summary& summary) {
-  const std::string& reason = summary.worst.size_note;
-  return fmt::format("{} Not ranked.", reason.empty() ? "This size is not enough for every target." : reason + ".");
+// The claim, such as "Theorem 8 is false", comes before the colon of the row's note.
+std::string refuted_size_note(const std::string& note) {
+  const std::string claim = note.empty() ? "Refuted" : note.substr(0, note.find(':'));
+  return claim + ": this size is not enough for every target. Not ranked.";
 }
 
 std::string miss_note(const Summary& summary) {
-  if (summary.worst.status == status::kUnresolved) {
+  const ResultRow& row = summary.worst;
+  if (row.status == status::kUnresolved) {
     return "Unresolved: the bound is too wide to tell whether the tolerance is met. Not ranked.";
   }
-  return summary.has_refuted_size() ? "Above the tolerance. " + refuted_size_note(summary)
-                                    : "Above the tolerance. Not ranked.";
+  const bool explained = summary.has_refuted_size() && !row.size_note.empty();
+  return fmt::format("Above the tolerance. {}.", explained ? row.size_note : "Not ranked");
 }
 
 // The families of one kind. One that changes its kind with k says for which k it has this one.
@@ -45,9 +47,7 @@ std::string families_of_kind(const Group& summaries, const std::string& kind) {
 
 NoteSet Annotator::on_size(const Summary& summary) {
   const ResultRow& row = summary.worst;
-  if (summary.has_refuted_size()) {
-    return {footnote(row.status == status::kAboveTolerance ? miss_note(summary) : refuted_size_note(summary))};
-  }
+  if (summary.has_refuted_size()) return {footnote(refuted_size_note(row.size_note))};
   if (row.size_origin != "extension") return {};
   return {footnote(row.size_note.empty() ? "This size is this project's extension of the paper."
                                          : fmt::format("{}: {}.", row.construction, row.size_note))};
@@ -56,10 +56,13 @@ NoteSet Annotator::on_size(const Summary& summary) {
 NoteSet Annotator::on_outcome(const Summary& summary) {
   NoteSet notes;
   if (summary.missed_tolerance()) notes.insert(footnote(miss_note(summary)));
+  if (summary.missed_tolerance() && !summary.worst.message.empty() && !summary.has_refuted_size()) {
+    notes.insert(message_footnote(summary, summary.worst));
+  }
   if (summary.measured() && !summary.unmeasured_rows.empty()) {
     notes.insert(footnote("Some seeds or repetitions were not measured; the figures are of the others."));
   }
-  for (const std::size_t index : summary.unmeasured_rows) notes.insert(gap_footnote(summary, digest_.row(index)));
+  for (const std::size_t index : summary.unmeasured_rows) notes.insert(message_footnote(summary, digest_.row(index)));
   return notes;
 }
 
@@ -70,16 +73,16 @@ NoteSet Annotator::on_all(const Summary& summary) {
 }
 
 // For people, messages that differ only in their numbers share the footnote of the first, which says where it arose.
-std::size_t Annotator::gap_footnote(const Summary& summary, const ResultRow& row) {
+std::size_t Annotator::message_footnote(const Summary& summary, const ResultRow& row) {
   const std::string reason = row.message.empty() ? row.status : row.status + ": " + row.message;
   if (is_for_programs(format_)) return footnote(reason);
   std::string pattern = reason;
   std::erase_if(pattern, [](char letter) { return (letter >= '0' && letter <= '9') || letter == '.'; });
-  if (!gaps_.contains(pattern)) {
+  if (!messages_.contains(pattern)) {
     const std::string place = describe(summary.setting, {kConstruction, kInputs, kOutputs, kBudget});
-    gaps_[pattern] = footnote(pattern == reason ? reason : fmt::format("{} (first at {})", reason, place));
+    messages_[pattern] = footnote(pattern == reason ? reason : fmt::format("{} (first at {})", reason, place));
   }
-  return gaps_[pattern];
+  return messages_[pattern];
 }
 
 std::vector<std::string> kind_notes(const Group& summaries) {
@@ -111,7 +114,8 @@ std::vector<std::string> general_notes(const Digest& digest, const Group& summar
     notes.push_back(fmt::format("From {} builds of the program: each case is from its newest.", builds.size()));
   }
   if (digest.older_rows() > 0) {
-    notes.push_back(fmt::format("Rows left out because a newer build measured other seeds: {}.", digest.older_rows()));
+    notes.push_back(
+        fmt::format("Rows left out for newer ones that differ in the build or otherwise: {}.", digest.older_rows()));
   }
   if (has_key(varying_keys(summaries), kTargetVersion)) {
     notes.emplace_back("Target versions are different contents under one name, numbered as they first appear.");

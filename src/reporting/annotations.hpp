@@ -26,12 +26,12 @@ class Annotator {
   std::size_t footnote(const std::string& text) { return sheet_.footnote(text); }
 
  private:
-  std::size_t gap_footnote(const Summary& summary, const ResultRow& row);
+  std::size_t message_footnote(const Summary& summary, const ResultRow& row);
 
   const Digest& digest_;
   Sheet& sheet_;
   Format format_;
-  std::map<std::string, std::size_t> gaps_;
+  std::map<std::string, std::size_t> messages_;
 };
 
 /// Which constructions are conditioned joints and which feed-forward.

@@ -96,7 +96,8 @@ Sheet band_sheet(const Digest& digest, const Group& summaries, const Group& cons
   Sheet sheet = framing.sheet(subject_words(band), {});
   for (const Summary* construction : constructions) {
     for (const Measure& measure : band) {
-      sheet.columns.push_back({measure.name, measure.heading, pivoted ? construction->worst.construction : ""});
+      const std::string group = pivoted ? construction->worst.construction : "";
+      sheet.columns.push_back({pivoted ? group + "." + measure.name : measure.name, measure.heading, group});
     }
   }
   Keys outer_keys = varying_keys(summaries);
@@ -133,9 +134,8 @@ std::vector<Measures> bands_of(const Measures& measures, std::size_t constructio
   if (constructions == 1) width = measures.size();
   std::vector<Measures> bands;
   for (const Measure& measure : measures) {
-    const auto is_ratio = [](const Measure& each) { return each.kind >= Measure::kOverBaseline; };
     const bool new_kind =
-        constructions > 1 && !bands.empty() && is_ratio(measure) && measure.kind != bands.back().back().kind;
+        !bands.empty() && measure.kind >= Measure::kOverBaseline && measure.kind != bands.back().back().kind;
     if (bands.empty() || bands.back().size() == width || new_kind) bands.emplace_back();
     bands.back().push_back(measure);
   }
@@ -182,12 +182,15 @@ Sheet tidy_sheet(const Digest& digest, const Group& summaries, Measures measures
 
 std::vector<Sheet> case_sheets(const Digest& digest, const Group& summaries, const TableOptions& options) {
   const Measures measures = chosen_measures(digest, options);
-  if (is_for_programs(options.format)) return {tidy_sheet(digest, summaries, measures, options)};
+  const bool for_programs = is_for_programs(options.format);
+  if (for_programs && (options.pivot != "construction" || summaries.empty()))
+    return {tidy_sheet(digest, summaries, measures, options)};
   if (summaries.empty()) return {};
   const Group constructions = pivot_constructions(summaries, options.pivot);
   // LaTeX floats drift apart, so each carries its own notes; otherwise the last table has them for all.
   const bool apart = options.format == Format::kLatex;
-  const std::vector<Measures> bands = bands_of(measures, constructions.size());
+  const std::vector<Measures> bands =
+      for_programs ? std::vector<Measures>{measures} : bands_of(measures, constructions.size());
   CaseWriter common_writer(digest, options, measures);
   std::vector<Sheet> sheets;
   for (const Measures& band : bands) {

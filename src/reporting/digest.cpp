@@ -34,6 +34,15 @@ std::size_t severity_of(const std::string& row_status) {
   return std::find(kFromBest.begin(), kFromBest.end(), row_status) - kFromBest.begin();
 }
 
+// A file that was renamed between runs is still one target, under its first name.
+void unify_target_names(std::vector<ResultRow>& rows) {
+  std::map<std::string, std::string> name_of_content;
+  for (ResultRow& row : rows) {
+    if (row.target_hash.empty() || is_generator(row.target)) continue;
+    row.target = name_of_content.try_emplace(row.target_hash, row.target).first->second;
+  }
+}
+
 // A generator's content goes with the seed; a file's does not, so any second content under its name is another target.
 std::vector<int> target_versions(const std::vector<ResultRow>& rows) {
   std::map<std::tuple<std::string, std::int64_t, std::int64_t, std::int64_t>, std::vector<std::string>> contents;
@@ -80,6 +89,7 @@ Digest::Digest(const Results& results, const RowFilters& filters)
 
   std::vector<std::string> constructions = constructions_in_order(rows_);
   for (const std::string& name : constructions) place_in(families_, family_of(name));
+  unify_target_names(rows_);
   const std::vector<int> versions = target_versions(rows_);
   std::map<Setting, std::vector<std::size_t>> rows_by_setting;
   for (std::size_t index = 0; index < rows_.size(); ++index) {
@@ -97,6 +107,15 @@ Summary Digest::summarise(const Setting& setting, std::vector<std::size_t> rows)
   Summary summary{setting, {}, {}, {}, run_of(rows_[newest]).build_id};
   older_rows_ += std::erase_if(rows, [&](std::size_t index) {
     return was_measured(rows_[index]) && run_of(rows_[index]).build_id != summary.build_id;
+  });
+  // Two cases with one seed differ in something that no key shows, so they must not be pooled either.
+  std::map<std::int64_t, std::string> last_case_of_seed;
+  for (const std::size_t index : rows) {
+    if (was_measured(rows_[index])) last_case_of_seed[rows_[index].seed] = rows_[index].case_id;
+  }
+  older_rows_ += std::erase_if(rows, [&](std::size_t index) {
+    const auto last = last_case_of_seed.find(rows_[index].seed);
+    return last != last_case_of_seed.end() && last->second != rows_[index].case_id;
   });
   for (const std::size_t index : rows) {
     (was_measured(rows_[index]) ? summary.rows : summary.unmeasured_rows).push_back(index);

@@ -61,7 +61,7 @@ class Digest {
 
   /// A number for each construction or fitted family; the library's own have the same in every file.
   std::size_t colour_of(const std::string& construction) const;
-  /// How many rows gave way to newer ones of the same setting, with other seeds, from another build.
+  /// How many rows gave way to newer ones of the same setting that they could not be pooled with.
   std::size_t older_rows() const { return older_rows_; }
 
  private:

@@ -11,10 +11,10 @@
 namespace beliefbench::reporting {
 namespace {
 
-// Okabe and Ito's palette for colour-blind readers, with a darker yellow, and three more. Shapes differ too.
+// Okabe and Ito's palette for colour-blind readers, with a darker yellow, and four more. Shapes differ too.
 constexpr std::array kCurveColours{"#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9",
-                                   "#000000", "#999933", "#882255", "#332288", "#8C564B"};
-constexpr std::array kPointShapes{7, 5, 9, 13, 11, 6, 4, 8, 12, 10};
+                                   "#000000", "#999933", "#882255", "#332288", "#8C564B", "#44AA99"};
+constexpr std::array kPointShapes{7, 2, 9, 13, 11, 5, 4, 8, 12, 10};
 
 // Sizes in pixels.
 constexpr double kLonePanelWidth = 520;
@@ -89,11 +89,12 @@ std::string axis_commands(char name, const Axis& axis, const std::vector<double>
   const bool powers = axis.logarithmic && axis.ticks.empty();
   return fmt::format(
       "  unset logscale {0}; set {0}range [{1}:{2}]{3}\n"
-      "  set {0}label {4} noenhanced\n"
-      "  unset {0}tics; set {0}tics nomirror out scale 0.5,0 {5} {6} {7}; set format {0} '{8}'\n",
+      "  set {0}label {4} noenhanced offset 0,{9}; set m{0}tics {10}\n"
+      "  unset {0}tics; set {0}tics nomirror out scale 0.6,0.3 {5} {6} {7}; set format {0} '{8}'\n",
       name, low, high, axis.logarithmic ? fmt::format("; set logscale {}", name) : "", gnuplot_string(axis.title),
       name == 'x' && has_slanted_ticks(axis) ? "rotate by 40 right" : "norotate autojustify",
-      powers ? "enhanced" : "noenhanced", ticks, powers ? "10^{%T}" : "%g");
+      powers ? "enhanced" : "noenhanced", ticks, powers ? "10^{%T}" : "%g", name == 'x' ? 0.4 : 0,
+      powers && high / low < 2e4 ? 10 : 1);
 }
 
 std::string panel_settings(const Panel& panel) {

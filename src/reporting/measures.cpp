@@ -139,7 +139,10 @@ SheetCell MeasureReader::cell(const Summary& summary, const Measure& measure) {
     words.erase("");
     return words.empty() ? SheetCell::missing() : SheetCell::text(joined_words({words.begin(), words.end()}, "; "));
   }
-  if (!summary.comparable()) return with_notes(SheetCell::missing(), annotator_.on_all(summary));
+  if (!summary.comparable()) {
+    return with_notes(SheetCell::missing(),
+                      summary.has_refuted_size() ? annotator_.on_size(summary) : annotator_.on_outcome(summary));
+  }
   return measure.kind == Measure::kOverBaseline ? over_baseline(summary, measure.column)
                                                 : over_bound(summary, measure.column);
 }

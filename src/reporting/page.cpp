@@ -23,7 +23,7 @@ figure { margin: 1.5rem 0; min-width: 0; }
 .figures figure { margin: .75rem 0; }
 .figures img { display: block; max-width: 100%; }
 .figures .wide { grid-column: 1 / -1; }
-.figures .wide img { min-width: 48rem; }
+.figures .wide img { min-width: 44rem; }
 .figures figcaption, .notes, .subtitle { color: #555; font-size: .85rem; }
 .sheet figcaption { margin-bottom: .4rem; font-weight: 600; }
 .notes { margin: .5rem 0; padding: 0; list-style: none; }

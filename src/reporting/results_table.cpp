@@ -61,10 +61,6 @@ std::string results_table(const Results& results, const TableOptions& options) {
   using namespace reporting;
   choice_of("--view", options.view, {"auto", "cases", "formulas", "fits", "threads", "sharpness", "pareto"});
   choice_of("--pivot", options.pivot, {"auto", "construction", "none"});
-  if (is_for_programs(options.format) && options.pivot == "construction") {
-    throw InputError(
-        "--pivot construction is for text, Markdown, LaTeX and HTML; CSV and JSON have a row for each case");
-  }
   const Digest digest(results, options.filters);
   if (options.view != "auto" && options.view != "cases") return render(single_view(digest, options), options.format);
   if (is_for_programs(options.format))

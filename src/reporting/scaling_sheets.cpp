@@ -53,7 +53,9 @@ std::vector<SheetCell> fit_cells(std::vector<Observation> points, double floor, 
   if (above_floor) points = large;
   const std::optional<PowerLaw> law = fit_power_law(points);
   if (!law) return {};
-  const auto two_places = [](double value) { return SheetCell::real(value).shown_as(fmt::format("{:.2f}", value)); };
+  const auto two_places = [](double value) {
+    return SheetCell::real(value).shown_as(fmt::format("{:.2f}", std::abs(value) < 0.005 ? 0 : value));
+  };
   SheetCell exponent = two_places(law->exponent);
   if (!above_floor) {
     exponent.notes.insert(annotator.footnote(
@@ -66,8 +68,8 @@ std::vector<SheetCell> fit_cells(std::vector<Observation> points, double floor, 
           SheetCell::real(law->coefficient),
           SheetCell::real(law->r_squared),
           SheetCell::integer(static_cast<std::int64_t>(points.size())),
-          SheetCell::real(std::min_element(points.begin(), points.end(), by_x)->x, 2),
-          SheetCell::real(std::max_element(points.begin(), points.end(), by_x)->x, 2)};
+          SheetCell::integer(std::llround(std::min_element(points.begin(), points.end(), by_x)->x)),
+          SheetCell::integer(std::llround(std::max_element(points.begin(), points.end(), by_x)->x))};
 }
 
 NoteSet notes_of_series(const Group& series, Annotator& annotator) {

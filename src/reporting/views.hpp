@@ -8,7 +8,7 @@ namespace beliefbench::reporting {
 
 /// The views of `table`. Each shows the given summaries, or those of them that it is about, and may have no rows.
 
-/// For programs, one sheet with a row for each summary; for people, perhaps several.
+/// For programs, one sheet; for people, perhaps several.
 std::vector<Sheet> case_sheets(const Digest& digest, const Group& summaries, const TableOptions& options);
 Sheet formula_sheet(const Digest& digest, Format format);
 Sheet fit_sheet(const Digest& digest, Format format);

@@ -45,12 +45,15 @@ TEST_CASE("constructions stand side by side, and a case that was not run says so
         "Feed-forward: montufar-fixed.\n"
         "Joint over n + k bits, conditioned on the input if k > 0: gray.\n"
         "Machine: CPU of machine-1.\n");
+  const auto rows = study.json_rows({.pivot = "construction"});
+  CHECK(rows.at(1)["gray.parameters"] == 45);
+  CHECK(rows.at(1)["montufar-fixed.parameters"].is_null());
 }
 
 TEST_CASE("every format and layout notes kinds, extensions, misses and gaps") {
   const MadeUpResults study = study_with_every_note();
   for (const char* format : {"text", "markdown", "csv", "json", "latex", "html"}) {
-    for (const char* pivot : {"auto", "none"}) {
+    for (const char* pivot : {"construction", "none"}) {
       for (const std::vector<std::string>& columns : {std::vector<std::string>{}, {"seconds"}}) {
         CHECK_THAT(study.table({.format = parse_format(format), .columns = columns, .pivot = pivot}),
                    HasText("Feed-forward: montufar-fixed, montufar-trainable.") && HasText("0: gray.") &&
@@ -115,6 +118,24 @@ TEST_CASE("the seeds of a generator are pooled though their contents differ") {
   CHECK(study.json_rows().size() == 1);
 }
 
+TEST_CASE("a file that was renamed between runs is one target") {
+  MadeUpResults study;
+  for (const char* name : {"old.csv", "new.csv"}) {
+    ResultRow& row = study.add("gray", 4, 84);
+    row.repetition = static_cast<std::int64_t>(study.rows.size());
+    row.target = name;
+    row.target_hash = "same";
+  }
+  CHECK(study.json_rows().at(0)["measured_rows"] == 2);
+}
+
+TEST_CASE("two cases that no column tells apart are not pooled") {
+  MadeUpResults study;
+  study.add("gray", 4, 84, 10).pseudocount = 0;
+  study.add("gray", 4, 84, 1).pseudocount = 0.3;
+  CHECK(study.json_rows().at(0)["seconds"] == 1);
+}
+
 TEST_CASE("only the newest build counts, unless a filter asks for another") {
   MadeUpResults study;
   study.add("gray", 4, 84, 10);
@@ -122,7 +143,7 @@ TEST_CASE("only the newest build counts, unless a filter asks for another") {
   study.add_run("build-2", "machine-1");
   study.add("gray", 4, 84, 1);
   CHECK(study.json_rows().at(0)["seconds_max"] == 1);
-  CHECK_THAT(study.table(), HasText("newer build measured other seeds: 1."));
+  CHECK_THAT(study.table(), HasText("differ in the build or otherwise: 1."));
   CHECK(study.json_rows({.filters = {"build_id=build-1"}}).at(0)["measured_rows"] == 2);
   CHECK(results_rows(study.results()).rows.size() == 3);
 }
