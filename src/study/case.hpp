@@ -45,6 +45,10 @@ inline bool optimises(const ResultRow& row) {
 /// The share of the time limit that a search may use. The rest is left for building and evaluating what it found.
 inline constexpr double kSearchShare = 0.8;
 
+inline void add_remark(ResultRow& row, const std::string& text) {
+  if (!text.empty()) row.message += (row.message.empty() ? "" : "; ") + text;
+}
+
 /// Such as "gray n=8 k=0", and any other setting that is not at its default.
 std::string describe_case(const ResultRow& row);
 

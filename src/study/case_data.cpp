@@ -28,7 +28,8 @@ std::string identity_by_bytes(const std::filesystem::path& path, const TargetReq
 
 void check_file_has_size(const TargetRequest& request, int k, int n) {
   const std::optional<KernelShape> own = own_shape(request, k);
-  if (own && (own->k != k || own->n < n)) {
+  const bool can_narrow = target_kind(request.target) == TargetKind::kSampleFile;
+  if (own && (own->k != k || (can_narrow ? own->n < n : own->n != n))) {
     throw Unsupported(fmt::format("'{}' has no target with k = {} and n = {}: its size is k = {} and n = {}",
                                   request.target, k, n, own->k, own->n));
   }
@@ -68,6 +69,11 @@ std::shared_ptr<const CaseData> load_case_data(const TargetRequest& request, int
                                                const Warn& warn) {
   auto data = std::make_shared<CaseData>();
   data->kind = target_kind(request.target);
+  const bool has_sample_settings =
+      request.pseudocount > 0 || !(request.samples.inputs + request.samples.outputs).empty();
+  if (data->kind == TargetKind::kGenerator && has_sample_settings) {
+    warn(request.target + ": is a generator, so --inputs, --outputs and --pseudocount do not change it");
+  }
   const bool is_small = k + n <= kAlwaysReadBits;
   const bool fits = k + n <= kMaxKernelBits && 2 * kernel_bytes(k, n) <= static_cast<double>(grid.max_memory);
   try {

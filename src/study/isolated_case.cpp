@@ -81,15 +81,19 @@ std::optional<ResultRow> measure_in_child(const Case& study_case, const std::fun
   const std::size_t length = line.size();
   request.insert(request.begin(), {raw_bytes(&length, sizeof length), line});
 
-  while (true) {
+  // After Ctrl-Z the wall times include the pause. A scheduler that shares cores may suspend every attempt.
+  constexpr int kAttempts = 3;
+  for (int attempt = 1;; ++attempt) {
     was_suspended();
-    const ChildOutcome outcome =
-        run_child(kCaseCommand, request, {study_case.row.max_seconds, study_case.row.max_memory}, tick);
-    const ResultRow row = row_from_outcome(study_case.row, outcome);
-    if (interrupt_signal() != 0 && !was_measured(row)) return std::nullopt;
-    // After Ctrl-Z the wall times include the pause.
-    if (!was_suspended()) return row;
-    if (interrupt_signal() != 0) return std::nullopt;
+    const ChildLimits limits{study_case.row.max_seconds, study_case.row.max_memory};
+    ResultRow row = row_from_outcome(study_case.row, run_child(kCaseCommand, request, limits, tick));
+    const bool is_disturbed = was_suspended();
+    if (interrupt_signal() != 0 && (is_disturbed || !was_measured(row))) return std::nullopt;
+    if (!is_disturbed) return row;
+    if (attempt == kAttempts) {
+      add_remark(row, "the process was suspended, so its wall times are too long");
+      return row;
+    }
   }
 }
 

@@ -64,10 +64,6 @@ class Measurement {
  private:
   const Kernel& model_target() const { return smoothed_ ? *smoothed_ : *kernels_.target; }
 
-  void remark(const std::string& text) {
-    if (!text.empty()) row_.message += (row_.message.empty() ? "" : "; ") + text;
-  }
-
   void make_target(bool keep_counts) {
     if (kernels_.counts) {
       kernels_.target =
@@ -84,7 +80,7 @@ class Measurement {
     double best = -std::numeric_limits<double>::infinity();
     for (const double pseudocount : {0.01, 0.1, 0.001, 1.0, 0.03, 0.003, 0.3, 1e-4, 3.0, 10.0, 0.0}) {
       if (smoothed_ && elapsed_.seconds() > row_.max_seconds / 2) {
-        remark("time cut the search for a pseudocount short");
+        add_remark(row_, "time cut the search for a pseudocount short");
         break;
       }
       Kernel smoothed = smooth_counts(*kernels_.counts, pseudocount);
@@ -97,8 +93,8 @@ class Measurement {
       row_.pseudocount = pseudocount;
     }
     if (row_.pseudocount > 0) {
-      remark(fmt::format("validation chose the pseudocount {}; the errors are against the unsmoothed samples",
-                         row_.pseudocount));
+      add_remark(row_, fmt::format("validation chose the pseudocount {}; the errors are against the unsmoothed samples",
+                                   row_.pseudocount));
     }
   }
 
@@ -106,7 +102,7 @@ class Measurement {
 
   void choose_sharpness() {
     build_.sharpness = minimal_sharpness(construction_, model_target(), build_, evaluation_);
-    if (!build_.sharpness) remark("no sharpness was found to meet the tolerance, so this is the default one");
+    if (!build_.sharpness) add_remark(row_, "no sharpness was found to meet the tolerance, so this is the default one");
   }
 
   /// Returns its wall time.
@@ -133,6 +129,11 @@ class Measurement {
   void count_parts() {
     if (!built_.network) throw std::logic_error("the construction returned no network");
     const NetworkSize size = size_of(*built_.network);
+    // A budget that would pay for the exact network may still buy a smaller one, on a sparse target.
+    if (build_.budget && row_.parameters >= 0 && size.parameters != row_.parameters) {
+      row_.size_origin = "project";
+      row_.size_note = row_.parameter_formula = "";
+    }
     row_.layers = size.layers;
     row_.max_width = size.max_width;
     row_.hidden_units = size.hidden_units;
@@ -167,12 +168,12 @@ class Measurement {
       row_.test_rests_on_dropped = rests_on_dropped(likelihood.least_supported) ? 1 : 0;
     }
 
-    remark(built_.remark);
+    add_remark(row_, built_.remark);
     if (error.tv + result_.error_bound <= row_.tolerance) {
       row_.status = status::kOk;
     } else if (error.tv - result_.error_bound > row_.tolerance) {
       row_.status = status::kAboveTolerance;
-      if (row_.size_origin == "refuted" && row_.message.empty()) remark(row_.size_note);
+      if (row_.size_origin == "refuted" && row_.message.empty()) add_remark(row_, row_.size_note);
     } else {
       row_.status = status::kUnresolved;
     }

@@ -106,8 +106,8 @@ Merged merge_results(const std::vector<Results>& parts) {
 }
 
 Merged merge_files(const std::vector<std::filesystem::path>& inputs, const std::filesystem::path& out) {
-  const WriterLock lock(out);
   check_writable(out);
+  const WriterLock lock(out);
   std::vector<Results> parts{read_results_log(out, true).tables()};
   for (const std::filesystem::path& input : inputs) {
     std::error_code ignored;

@@ -10,11 +10,18 @@
 #include "study/record.hpp"
 
 namespace beliefbench {
+namespace {
 
-ResultsWriter::ResultsWriter(const std::filesystem::path& path) : path_(path), lock_(path) {
-  check_writable(path_);
-  log_ = read_results_log(path_, true);
+/// Before the lock, which would put a file beside a folder or a device.
+const std::filesystem::path& known_writable(const std::filesystem::path& path) {
+  check_writable(path);
+  return path;
 }
+
+}  // namespace
+
+ResultsWriter::ResultsWriter(const std::filesystem::path& path)
+    : path_(known_writable(path)), lock_(path), log_(read_results_log(path, true)) {}
 
 void ResultsWriter::begin(const RunRow& run) {
   run_ = run;

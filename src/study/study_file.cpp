@@ -85,6 +85,8 @@ toml::table parse_toml(std::string_view text, const std::filesystem::path& path)
 
 std::vector<Settings> parse_study(std::string_view text, const std::filesystem::path& path) {
   const toml::table document = parse_toml(text, path);
+  // More likely a failed save than a wish for the default study.
+  if (document.empty()) throw InputError(place_in(path, 1) + ": the study file has no keys");
   const Settings shared = settings_of(document, path, true);
   const toml::node* grids = document.get("grid");
   if (grids == nullptr) return {shared};

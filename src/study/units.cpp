@@ -15,6 +15,7 @@ std::string rounded_with_unit(double value, const char* unit) {
 }  // namespace
 
 std::string duration_text(double seconds) {
+  if (seconds < 1e-3) return rounded_with_unit(1e6 * seconds, "us");
   if (seconds < 1) return rounded_with_unit(1000 * seconds, "ms");
   if (seconds < 100) return rounded_with_unit(seconds, "s");
   if (seconds < 6000) return rounded_with_unit(seconds / 60, "min");

@@ -93,6 +93,7 @@ TEST_CASE("an error in a study file names the line and the cause") {
       {"grid = [{out = 'a.h5'}]", "whole study"},
       {std::string(20'000, 'a'), "limit"},
   };
+  CHECK_THROWS_WITH(grids_of("# nothing\n"), HasText("no keys"));
   for (const auto& mistake : mistakes) {
     CHECK_THROWS_WITH(grids_of("seed = 1\n" + mistake.first), HasText("s.toml, line 2") && HasText(mistake.second));
   }
