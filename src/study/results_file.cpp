@@ -5,6 +5,7 @@
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/study/results.hpp"
+#include "io/line_reader.hpp"
 #include "io/table_file.hpp"
 #include "study/record.hpp"
 #include "study/results_log.hpp"
@@ -66,6 +67,16 @@ ResultsLog read_without_journal(const std::filesystem::path& path) {
   }
 }
 
+/// File names and a crash's last words may be any bytes, and h5py refuses a whole column for one that is not UTF-8.
+Table with_valid_text(Table table) {
+  for (Column& column : table.columns) {
+    if (auto* texts = std::get_if<Column::Texts>(&column.values)) {
+      for (std::string& text : *texts) text = samples::as_utf8(text);
+    }
+  }
+  return table;
+}
+
 }  // namespace
 
 std::filesystem::path journal_path(const std::filesystem::path& results) {
@@ -92,7 +103,8 @@ Results read_results(const std::filesystem::path& path) {
 }
 
 void write_results(const std::filesystem::path& path, const Results& results) {
-  write_table_file(path, results_format(), {{"results", results.results}, {"runs", results.runs}});
+  write_table_file(path, results_format(),
+                   {{"results", with_valid_text(results.results)}, {"runs", with_valid_text(results.runs)}});
 }
 
 }  // namespace beliefbench
