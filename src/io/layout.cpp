@@ -109,16 +109,21 @@ void add_variables(Layout& layout, Rows rows) {
   }
 }
 
-// Beside columns of single bits, 10 and 11 are more likely counts; so either every column is a bit string or none is.
+// Beside columns of other kinds, 10 and 11 may well be counts; only a leading zero shows that they are not.
 void split_bit_strings(Layout& layout, Rows rows) {
+  const bool all_strings = std::all_of(layout.variables.begin(), layout.variables.end(), [&](const Variable& variable) {
+    return !variable.holds_bits || bit_string_length(rows, variable.cell) > 0;
+  });
   std::vector<Variable> split;
   for (const Variable& variable : layout.variables) {
-    if (!variable.holds_bits) {
+    const std::size_t length = variable.holds_bits ? bit_string_length(rows, variable.cell) : 0;
+    const auto has_leading_zero = [&](const PreviewRow& row) {
+      return row.cell(variable.cell).size() == length && row.cell(variable.cell).starts_with('0');
+    };
+    if (length == 0 || (!all_strings && std::none_of(rows.begin(), rows.end(), has_leading_zero))) {
       split.push_back(variable);
       continue;
     }
-    const std::size_t length = bit_string_length(rows, variable.cell);
-    if (length == 0) return;
     if (split.size() + length > kMaxColumns) {
       refuse_line(layout.path, rows.front().line,
                   fmt::format("the row has more bits than the limit of {} columns", kMaxColumns));
