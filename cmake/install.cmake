@@ -1,7 +1,3 @@
-# Dimension scales are in HDF5's high-level library.
-find_package(HDF5 REQUIRED COMPONENTS C HL)
-target_link_libraries(beliefbench PRIVATE hdf5::hdf5_hl)
-
 option(BELIEFBENCH_INSTALL "Install the program, the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 if(NOT BELIEFBENCH_INSTALL)
   return()

@@ -84,6 +84,16 @@ class RowJudge {
     });
   }
 
+  // Such as the name y above TRUE and FALSE.
+  bool is_lone_letter(std::size_t index, std::size_t column) const {
+    const auto has_letter = [&](const PreviewRow& row) {
+      return row.kind(column) == CellKind::kBitWord && row.cell(column).size() == 1;
+    };
+    const auto below = preview_.rows.begin() + index + 1;
+    return has_letter(preview_.rows[index]) && below != preview_.rows.end() &&
+           std::none_of(below, preview_.rows.end(), has_letter);
+  }
+
   Evidence weigh(std::size_t index) const {
     const PreviewRow& row = preview_.rows[index];
     Evidence evidence;
@@ -97,7 +107,8 @@ class RowJudge {
       if (!is_bits(usual_kinds_[column])) {
         evidence.recurring += recurs_below(index, column) ? 1 : 0;
       } else {
-        ++(kind == usual_kinds_[column] ? evidence.like_bits_below : evidence.unlike_bits_below);
+        const bool alike = kind == usual_kinds_[column] && !is_lone_letter(index, column);
+        ++(alike ? evidence.like_bits_below : evidence.unlike_bits_below);
       }
     }
     return evidence;
@@ -122,7 +133,11 @@ class RowJudge {
   RowRole role_among_bits(const PreviewRow& row, const Evidence& evidence, bool after_header) const {
     if (after_header && evidence.numbers > 0) return RowRole::kData;
     if (numbers_the_columns(row)) return RowRole::kHeader;
-    if (evidence.unlike_bits_below == 0 || evidence.like_bits_below > 0) return RowRole::kData;
+    const bool only_new_words = evidence.bits + evidence.numbers + evidence.recurring == 0;
+    if (only_new_words && row.cells.size() < preview_.width) return RowRole::kHeader;
+    // Columns named by letters may have a y or an f among them.
+    const bool mostly_names = evidence.numbers == 0 && evidence.unlike_bits_below > 2 * evidence.like_bits_below;
+    if (evidence.unlike_bits_below == 0 || (evidence.like_bits_below > 0 && !mostly_names)) return RowRole::kData;
     const bool could_be_values = evidence.bits == evidence.filled || evidence.recurring > 0;
     return could_be_values || evidence.numbers == evidence.filled ? RowRole::kHeaderOrData : RowRole::kHeader;
   }

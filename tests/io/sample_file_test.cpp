@@ -33,6 +33,7 @@ TEST_CASE("many spellings of one small file give the same counts") {
   for (const char* text : {
            "1,0\n1,0\n0,1\n1,1\n",
            "x,y\n1,0\n1,0\n0,1\n1,1",
+           "x,y\nTrue,False\nTrue,False\nFalse,True\nTrue,True\n",
            "10\n10\n01\n11\n",
            "bits\n'10\n'10\n=\"01\"\n11\n",
            "pattern,count\n10,2\n01,1\n11,1\n",
@@ -123,6 +124,7 @@ TEST_CASE("what is wrong or ambiguous is refused with its line and cause") {
 }
 
 TEST_CASE("--header settles what the file cannot") {
+  CHECK(read_text("c,d,e,f\nt,t,f,f\nf,f,t,t\n").counts(0, 3) == 1);
   CHECK(counts_in("0,1\n1,1\n", {"", "", "error", "yes"}) == Values{0, 0, 0, 1});
   CHECK(counts_in("y,n\n1,1\n", {"", "", "error", "yes"}) == Values{0, 0, 0, 1});
   CHECK(counts_in("y,n\n1,1\n", {"", "", "error", "no"}) == Values{0, 1, 0, 1});

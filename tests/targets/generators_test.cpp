@@ -46,7 +46,8 @@ TEST_CASE("targets keep their values from release to release") {
     hashes += kernel_hash(generate_target(name, 2, 5, 1)).substr(0, 8) + " ";
   for (const char* spec : {"dirichlet:0.1", "dirichlet:5"})
     hashes += kernel_hash(generate_target(spec, 2, 5, 1)).substr(0, 8) + " ";
-  CHECK(hashes == "PINNED");
+  CHECK(hashes ==
+        "e1cf8c94 3edea9f4 7873b655 a109a8cb 3eaf616f fb3059c8 7afc47ae c471a611 4fc95481 426a9b47 b27f8ac6 ");
 }
 
 TEST_CASE("values depend on the seed but not on the threads") {
