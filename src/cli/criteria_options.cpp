@@ -1,0 +1,42 @@
+#include "cli/criteria_options.hpp"
+
+#include "beliefbench/model/errors.hpp"
+#include "beliefbench/model/text.hpp"
+
+namespace beliefbench::cli {
+
+std::vector<Option> with_selection_options(std::vector<Option> options) {
+  options.push_back({"--filter", "Only the cases whose names match this regular expression"});
+  options.push_back({"--metric",
+                     "Only these figures, such as cpu_time or eval_seconds,peak_bytes; noise-free stands for status, "
+                     "parameters, layers and error_tv",
+                     Option::kMany});
+  return options;
+}
+
+std::vector<Option> with_criteria_options(std::vector<Option> options) {
+  options.push_back({"--threshold",
+                     "The least change that counts (default 10%); REGEX=25% sets it for some cases, and METRIC=25% for "
+                     "one figure. May be repeated",
+                     Option::kMany});
+  options.push_back({"--alpha", "The chance of a false alarm among all cases together (default 0.01)"});
+  return with_selection_options(std::move(options));
+}
+
+tracking::Criteria read_criteria(const Invocation& invocation) {
+  tracking::Criteria criteria;
+  if (const auto filter = invocation.get("--filter")) criteria.filter = tracking::Pattern(*filter, "--filter");
+  for (const std::string& list : invocation.all("--metric")) {
+    for (const std::string& name : split(list, ',')) criteria.metrics.insert(name);
+  }
+  for (const std::string& threshold : invocation.all("--threshold")) criteria.add_threshold(threshold);
+  if (const auto alpha = invocation.get("--alpha")) {
+    criteria.alpha = parse_real(*alpha, "--alpha");
+    if (criteria.alpha < 1e-12 || criteria.alpha > 0.5) {
+      throw InputError("--alpha: '" + *alpha + "' must be from 1e-12 to 0.5");
+    }
+  }
+  return criteria;
+}
+
+}  // namespace beliefbench::cli

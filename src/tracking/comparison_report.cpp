@@ -1,0 +1,118 @@
+#include "tracking/comparison_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reporting/escape.hpp"
+
+namespace beliefbench::tracking {
+namespace {
+
+SheetCell text_or_missing(const std::string& text) {
+  return text.empty() ? SheetCell::missing() : SheetCell::text(text);
+}
+
+std::vector<SheetCell> finding_row(const Finding& finding) {
+  const double estimate = finding.log_ratio.estimate;
+  const double margin = finding.log_ratio.margin();
+  SheetCell ratio = SheetCell::missing();
+  if (std::isfinite(estimate))
+    ratio = SheetCell::real(std::exp(estimate)).shown_as(fmt::format("{:#.4g}", std::exp(estimate)));
+  std::string interval;
+  if (!std::isnan(margin))
+    interval = fmt::format("{:#.3g} to {:#.3g}", std::exp(estimate - margin), std::exp(estimate + margin));
+  return {SheetCell::text(finding.case_name),
+          SheetCell::text(finding.after.name),
+          metric_cell(finding.before.kind, finding.before.typical(), finding.before.text),
+          metric_cell(finding.after.kind, finding.after.typical(), finding.after.text),
+          ratio,
+          text_or_missing(interval),
+          SheetCell::text(verdict_name(finding.verdict)),
+          SheetCell::text(finding.note)};
+}
+
+Sheet findings_sheet(const std::vector<const Finding*>& findings) {
+  Sheet sheet{
+      .columns = {{"case"}, {"metric"}, {"old"}, {"new"}, {"new/old"}, {"95% interval"}, {"verdict"}, {"note"}}};
+  for (const Finding* finding : findings) sheet.rows.push_back(finding_row(*finding));
+  if (std::all_of(findings.begin(), findings.end(), [](const Finding* finding) { return finding->note.empty(); })) {
+    sheet.columns.pop_back();
+    for (std::vector<SheetCell>& row : sheet.rows) row.pop_back();
+  }
+  return sheet;
+}
+
+std::vector<const Finding*> worth_listing(const Comparison& comparison) {
+  std::vector<const Finding*> listed;
+  for (const Finding& finding : comparison.findings) {
+    if (finding.verdict != Verdict::kSame || is_noisy(finding.after.kind)) listed.push_back(&finding);
+  }
+  std::stable_sort(listed.begin(), listed.end(), [](const auto* a, const auto* b) { return a->verdict < b->verdict; });
+  return listed;
+}
+
+std::string headline(const Comparison& comparison, bool strict) {
+  const std::size_t regressions = comparison.regressions();
+  std::string line = regressions == 0 ? "No regression found"
+                                      : fmt::format("{} regression{}", regressions, regressions == 1 ? "" : "s");
+  line += fmt::format(" in {} case{}", comparison.common_cases, comparison.common_cases == 1 ? "" : "s");
+  if (regressions == 0 && comparison.fails(strict)) line += ", but --strict fails";
+  return line + ".";
+}
+
+std::string tally(const Comparison& comparison) {
+  std::string counts;
+  for (int index = 0; index <= static_cast<int>(Verdict::kSame); ++index) {
+    const auto verdict = static_cast<Verdict>(index);
+    const std::size_t count = comparison.count(verdict);
+    if (count > 0) counts += fmt::format("{}{} {}", counts.empty() ? "" : ", ", count, verdict_name(verdict));
+  }
+  return "Figures: " + counts + ".";
+}
+
+/// The outcome first, then what changed; the rest is folded away.
+std::string comparison_as_markdown(const Comparison& comparison, bool strict) {
+  std::vector<const Finding*> changed;
+  std::vector<const Finding*> others;
+  for (const Finding* finding : worth_listing(comparison)) {
+    const bool is_quiet = finding->verdict == Verdict::kSame || finding->verdict == Verdict::kSkipped ||
+                          (finding->verdict == Verdict::kInconclusive && !strict);
+    (is_quiet ? others : changed).push_back(finding);
+  }
+  std::string text = fmt::format("**{}** {}\n", headline(comparison, strict), tally(comparison));
+  for (const std::string& warning : comparison.warnings)
+    text += "\n> Warning: " + reporting::escape_markdown(warning) + "\n";
+  if (!changed.empty()) text += "\n" + render(findings_sheet(changed), Format::kMarkdown);
+  if (!others.empty()) {
+    text += fmt::format("\n<details><summary>{} more</summary>\n\n{}\n</details>\n", others.size(),
+                        render(findings_sheet(others), Format::kMarkdown));
+  }
+  for (const std::string& note : comparison.notes) text += "\n" + note + "\n";
+  return text;
+}
+
+}  // namespace
+
+SheetCell metric_cell(MetricKind kind, double value, const std::string& text) {
+  if (kind == MetricKind::kStatus) return text_or_missing(text);
+  if (std::isnan(value)) return SheetCell::missing();
+  if (kind == MetricKind::kTime) return SheetCell::seconds(value);
+  if (kind == MetricKind::kMemory) return SheetCell::bytes(value);
+  if (kind == MetricKind::kCount && value == std::floor(value) && value < 0x1p63) {
+    return SheetCell::integer(static_cast<std::int64_t>(value));
+  }
+  return SheetCell::real(value, kind == MetricKind::kError ? 6 : 3);
+}
+
+std::string render_comparison(const Comparison& comparison, Format format, bool strict) {
+  if (format == Format::kJson) return comparison_as_json(comparison, strict);
+  if (format == Format::kMarkdown) return comparison_as_markdown(comparison, strict);
+  const std::vector<const Finding*> listed = worth_listing(comparison);
+  std::string text = listed.empty() ? "" : render(findings_sheet(listed), format) + "\n";
+  for (const std::string& note : comparison.notes) text += note + "\n";
+  return text + headline(comparison, strict) + " " + tally(comparison) + "\n";
+}
+
+}  // namespace beliefbench::tracking

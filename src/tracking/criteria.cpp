@@ -1,0 +1,72 @@
+#include "tracking/criteria.hpp"
+
+#include <fmt/core.h>
+#include <regex.h>
+
+#include <array>
+#include <memory>
+
+#include "beliefbench/model/errors.hpp"
+#include "beliefbench/model/text.hpp"
+
+namespace beliefbench::tracking {
+
+Pattern::Pattern(const std::string& expression, const std::string& option) : text_(expression) {
+  const bool inverted = expression.starts_with('-');
+  auto attempt = std::make_unique<regex_t>();
+  if (const int code = regcomp(attempt.get(), expression.c_str() + (inverted ? 1 : 0), REG_EXTENDED | REG_NOSUB)) {
+    std::array<char, 200> cause{};
+    regerror(code, attempt.get(), cause.data(), cause.size());
+    throw InputError(fmt::format("{}: '{}' is not a regular expression: {}", option, expression, cause.data()));
+  }
+  const std::shared_ptr<regex_t> compiled(attempt.release(), [](regex_t* regex) {
+    regfree(regex);
+    delete regex;
+  });
+  search_ = [compiled, inverted](const std::string& name) {
+    return (regexec(compiled.get(), name.c_str(), 0, nullptr, 0) == 0) != inverted;
+  };
+}
+
+void Criteria::add_threshold(const std::string& text) {
+  const std::size_t equals = text.rfind('=');
+  std::string_view amount = trim(std::string_view(text).substr(equals == std::string::npos ? 0 : equals + 1));
+  const bool is_percentage = amount.ends_with('%');
+  if (is_percentage) amount.remove_suffix(1);
+  const double value = parse_positive(amount, "--threshold");
+  if (!is_percentage && value >= 1) {
+    throw InputError(
+        fmt::format("--threshold: '{0}' could be a percentage or a factor; write a percentage, such as "
+                    "{0}%, or a fraction below 1",
+                    amount));
+  }
+  const double fraction = is_percentage ? value / 100 : value;
+  if (equals == std::string::npos) {
+    default_threshold = fraction;
+  } else {
+    thresholds.push_back({Pattern(text.substr(0, equals), "--threshold"), fraction});
+  }
+}
+
+double Criteria::threshold(const std::string& case_name, const std::string& metric) const {
+  double fraction = default_threshold;
+  for (const Threshold& each : thresholds) {
+    if (each.pattern.matches(case_name) || each.pattern.text() == metric) fraction = each.fraction;
+  }
+  return fraction;
+}
+
+bool Criteria::selects(const std::string& metric, MetricKind kind, bool by_default) const {
+  if (metrics.empty()) return by_default;
+  return metrics.contains(metric) || (by_default && is_noise_free(kind) && metrics.contains(kNoiseFreeMetrics));
+}
+
+void Criteria::check_metrics(std::set<std::string> available) const {
+  available.insert(kNoiseFreeMetrics);
+  for (const std::string& name : metrics) {
+    if (available.contains(name)) continue;
+    throw InputError(unknown_name_message("--metric", name, std::vector(available.begin(), available.end())));
+  }
+}
+
+}  // namespace beliefbench::tracking

@@ -1,0 +1,123 @@
+#include "tracking/program.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <set>
+#include <system_error>
+
+#include "beliefbench/model/errors.hpp"
+#include "beliefbench/model/text.hpp"
+#include "tracking/process.hpp"
+
+namespace beliefbench::tracking {
+namespace {
+
+/// Google Benchmark aims this far above --benchmark_min_time when it picks the number of iterations.
+constexpr double kOvershoot = 1.4;
+/// The first pass only finds the cases and their noise-free figures.
+constexpr double kSurveySeconds = 0.001;
+
+Measurements::Origin identify_program(const std::string& executable) {
+  const std::optional<ProcessOutcome> help = run_process({executable, "--help"}, 30);
+  const auto mentions = [&](const char* word) { return help && help->output.find(word) != std::string::npos; };
+  if (mentions("--benchmark_filter")) return Measurements::kGoogleBenchmark;
+  if (mentions("Usage: ") && mentions(" run ")) return Measurements::kStudy;
+  throw InputError(fmt::format("{} is neither a Google Benchmark suite nor beliefbench, to judge by its --help{}",
+                               executable, help ? ":\n" + help->output.substr(0, 300) : ""));
+}
+
+std::filesystem::path make_temporary_folder() {
+  std::string name = std::filesystem::temp_directory_path() / "beliefbench-compare-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), "cannot make " + name);
+  return name;
+}
+
+std::string escape_for_regex(const std::string& name) {
+  std::string escaped;
+  for (const char letter : name) {
+    if (std::string_view(".[\\()*+?{|^$").find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+}  // namespace
+
+Program::Program(const std::string& path, ProgramOptions options)
+    : name_(path),
+      executable_(path.find('/') == std::string::npos && std::filesystem::is_regular_file(path) ? "./" + path : path),
+      options_(std::move(options)),
+      origin_(identify_program(executable_)),
+      folder_(make_temporary_folder()) {}
+
+Program::~Program() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+std::vector<std::string> Program::suite_command(std::span<const MeasuredCase* const> cases,
+                                                const std::string& out) const {
+  std::vector<std::string> command{executable_};
+  command.insert(command.end(), options_.arguments.begin(), options_.arguments.end());
+  std::string names;
+  for (const MeasuredCase* each : cases) {
+    names += (names.empty() ? "" : "|") + escape_for_regex(each->selectors.at("--benchmark_filter"));
+  }
+  const std::string filter = cases.empty() ? options_.filter : "^(" + names + ")$";
+  if (!filter.empty()) command.push_back("--benchmark_filter=" + filter);
+  // Every version takes a bare number of seconds; only those from 1.8 take a unit.
+  const double min_time = cases.empty() ? kSurveySeconds : options_.sample_seconds / kOvershoot;
+  command.insert(command.end(), {fmt::format("--benchmark_min_time={:.9f}", min_time), "--benchmark_repetitions=1",
+                                 "--benchmark_out_format=json", "--benchmark_out=" + out});
+  return command;
+}
+
+std::vector<std::string> Program::study_command(std::span<const MeasuredCase* const> cases,
+                                                const std::string& out) const {
+  std::map<std::string, std::set<std::string>> flags{{"--out", {out}}, {"--repetitions", {"1"}}};
+  for (const MeasuredCase* each : cases) {
+    for (const auto& [flag, value] : each->selectors) flags[flag].insert(value);
+  }
+  std::vector<std::string> command{executable_, "run"};
+  for (std::size_t index = 0; index < options_.arguments.size(); ++index) {
+    const std::string& word = options_.arguments[index];
+    if (flags.contains(word)) {
+      ++index;  // Its value is replaced too.
+    } else if (!flags.contains(word.substr(0, word.find('='))) && !(index == 0 && word == "run")) {
+      command.push_back(word);
+    }
+  }
+  for (const auto& [flag, values] : flags) {
+    std::string list;
+    for (const std::string& value : values) list += (list.empty() ? "" : ",") + value;
+    command.insert(command.end(), {flag, list});
+  }
+  return command;
+}
+
+std::optional<Measurements> Program::sample(std::span<const MeasuredCase* const> cases, double seconds) const {
+  // `run` would resume from an earlier file instead of measuring again.
+  std::filesystem::remove_all(folder_ / "sample");
+  std::filesystem::create_directory(folder_ / "sample");
+  const bool is_study = origin_ == Measurements::kStudy;
+  const std::filesystem::path out = folder_ / "sample" / (is_study ? "results.h5" : "results.json");
+  const std::optional<ProcessOutcome> outcome =
+      run_process(is_study ? study_command(cases, out) : suite_command(cases, out), seconds);
+  if (!outcome) return std::nullopt;
+
+  // Exit code 1 reports a failed case, which the file has as a row.
+  const bool wrote = std::filesystem::exists(out) && std::filesystem::file_size(out) > 0;
+  if (outcome->exit_code > 1 || !wrote) {
+    const std::string_view output = trim(outcome->output);
+    throw InputError(fmt::format("{} ended with code {}{}. Its last output:\n{}", name_, outcome->exit_code,
+                                 wrote ? "" : " and no results",
+                                 output.substr(output.size() - std::min<std::size_t>(output.size(), 1000))));
+  }
+  Measurements measured = read_measurements(out);
+  measured.source = name_;
+  return measured;
+}
+
+}  // namespace beliefbench::tracking

@@ -1,0 +1,54 @@
+#include "tracking/stopping_rule.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tracking/rank_tests.hpp"
+
+namespace beliefbench::tracking {
+namespace {
+
+constexpr std::size_t kFewestPairs = 4;
+
+/// About a quarter more, in whole rounds.
+std::size_t look_after(std::size_t pairs) {
+  return pairs + 2 * ((pairs + 7) / 8);
+}
+
+}  // namespace
+
+StoppingRule::StoppingRule(double alpha, std::size_t figures)
+    : alpha_(alpha), figures_(std::max(1.0, static_cast<double>(figures))), first_look_(kFewestPairs) {
+  // No look is spent before the test can succeed: its least p-value is 2^-pairs.
+  while (std::ldexp(2 * figures_, -static_cast<int>(first_look_)) > alpha_) first_look_ += 2;
+}
+
+std::size_t StoppingRule::next_look(std::size_t pairs) const {
+  std::size_t look = first_look_;
+  while (look <= pairs) look = look_after(look);
+  return look;
+}
+
+double StoppingRule::correction(std::size_t pairs) const {
+  double number = 1;
+  std::size_t look = first_look_;
+  for (; look < pairs; look = look_after(look)) ++number;
+  return look == pairs ? figures_ * number * (number + 1) : 0;
+}
+
+void StoppingRule::judge(Finding& finding) const {
+  std::vector<double> changes(finding.after.samples.size());
+  for (std::size_t index = 0; index < changes.size(); ++index) {
+    changes[index] = std::log(finding.after.samples[index] / finding.before.samples[index]);
+  }
+  finding.log_ratio = paired_log_ratio(changes);
+  finding.p_value = kUnknown;
+  if (changes.size() < kFewestPairs) return;
+  if (const double factor = correction(changes.size()); factor > 0) {
+    if (finding.log_ratio.estimate < 0) std::transform(changes.begin(), changes.end(), changes.begin(), std::negate());
+    finding.p_value = std::min(1.0, factor * signed_rank_p(changes));
+  }
+  finding.verdict = judge_noisy(finding, alpha_);
+}
+
+}  // namespace beliefbench::tracking

@@ -1,0 +1,148 @@
+"""compare, history and the two-revision script, as a maintainer uses them."""
+
+import fcntl
+import json
+import os
+import random
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import h5py
+
+# A stand-in for a Google Benchmark suite, whose timings are not left to the machine.
+SUITE = """#!/bin/sh
+for argument; do
+  case $argument in
+    --help) echo "benchmark [--benchmark_filter=<regex>]"; exit ;;
+    --benchmark_out=*) out=${argument#*=} ;;
+  esac
+done
+echo '{"benchmarks": [{"name": "a", "real_time": TIME}, {"name": "b", "real_time": 50}]}' >"$out"
+"""
+
+
+def write_suite(path, text):
+    path.write_text(text)
+    path.chmod(0o755)
+
+
+def write_timings(path, nanoseconds, cases=1):
+    rows = [{"name": f"case{case}", "real_time": nanoseconds * (1 + step / 1000), "time_unit": "ns"}
+            for case in range(cases) for step in range(8)]
+    path.write_text(json.dumps({"context": {"host_name": "box"}, "benchmarks": rows}))
+
+
+def verdicts(done):
+    return {(row["case"], row["metric"]): row["verdict"] for row in json.loads(done.stdout)["rows"]}
+
+
+def test_exit_codes_of_compare(beliefbench, tmp_path):
+    write_timings(tmp_path / "old.json", 100)
+    write_timings(tmp_path / "new.json", 120)
+    assert "slower" in beliefbench("compare old.json new.json", code=1).stdout
+    assert "faster" in beliefbench("compare new.json old.json").stdout
+    beliefbench("compare old.json new.json --threshold 25% --strict")
+    assert "missing.json" in beliefbench("compare old.json missing.json", code=2).stderr
+
+
+def test_results_files(beliefbench, tmp_path):
+    beliefbench("run --construction gray --n 3 --out old.h5")
+    beliefbench("run --construction gray --n 3 --seed 2 --out other.h5")
+    assert "no case in common" in beliefbench("compare old.h5 other.h5", code=2).stderr
+    assert "needs 5 repetitions, has 1" in beliefbench("compare old.h5 old.h5 --strict", code=1).stdout
+    shutil.copy(tmp_path / "old.h5", tmp_path / "new.h5")
+    with h5py.File(tmp_path / "new.h5", "r+") as file:
+        file["results/parameters"][0] += 1
+    found = verdicts(beliefbench("compare old.h5 new.h5 --metric noise-free --format json", code=1))
+    assert [metric for (_, metric), verdict in found.items() if verdict != "same"] == ["parameters"]
+
+
+def test_running_two_builds_of_beliefbench(beliefbench, program):
+    # A path stays one word. The threshold is so wide that no timing can matter.
+    done = beliefbench("compare --run", program, program, "--threshold 1e12% --format json --args",
+                       Path("--construction gray --n=2,3 --threads 1"))
+    timed = [row for row in json.loads(done.stdout)["rows"] if row["metric"] == "eval_seconds"]
+    assert [row["case"] for row in timed] == ["gray/n:2/k:0/dirichlet", "gray/n:3/k:0/dirichlet"]
+    assert all(row["verdict"] == "same" and len(set(row["new_samples"])) > 1 for row in timed)
+
+
+def test_running_two_suites(beliefbench, tmp_path):
+    write_suite(tmp_path / "old", SUITE.replace("TIME", "100"))
+    write_suite(tmp_path / "new", SUITE.replace("TIME", "130"))
+    found = verdicts(beliefbench("compare --run old new --format json", code=1))
+    assert (found["a", "real_time"], found["b", "real_time"]) == ("slower", "same")
+    write_suite(tmp_path / "crashing", SUITE.replace("echo '{", "echo 'bad luck'; exit 3; echo '{"))
+    assert "bad luck" in beliefbench("compare --run old crashing", code=2).stderr
+    write_suite(tmp_path / "hanging", SUITE.replace("echo '{", "sleep 600; echo '{"))
+    assert "--max-seconds" in beliefbench("compare --run old hanging --max-seconds 0.3", code=2).stderr
+
+
+def test_bisection_finds_the_commit_and_skips_one_that_does_not_build(program, repository, tmp_path):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment["BELIEFBENCH"] = str(program)
+
+    def git(*arguments):
+        return subprocess.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments],
+                              cwd=tmp_path, env=environment, check=True, capture_output=True, text=True).stdout
+
+    git("init")
+    for index in range(7):
+        write_suite(tmp_path / "suite", SUITE.replace("TIME", "100" if index < 5 else "130"))
+        (tmp_path / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.22)\nproject(toy NONE)\n"
+            "configure_file(suite bench/beliefbench_benchmarks COPYONLY)\n"
+            + ("broken(" if index == 3 else "add_custom_target(beliefbench_benchmarks)\n"))
+        git("add", ".")
+        git("commit", "--allow-empty", "-m", f"change {index}")
+    good, culprit = git("rev-parse", "HEAD~6", "HEAD~1").split()
+    git("bisect", "start", "HEAD", good)
+    output = git("bisect", "run", repository / "scripts/compare-revisions.sh", good)
+    assert f"{culprit} is the first bad commit" in output
+    assert "# skip" in git("bisect", "log")
+    assert git("status", "--porcelain") == ""
+
+
+def test_history_names_the_commit(beliefbench, tmp_path):
+    for index in range(10):
+        write_timings(tmp_path / "now.json", (100 if index < 6 else 130) + index % 3)
+        beliefbench(f"history add history.h5 now.json --commit c{index}")
+    (row,) = json.loads(beliefbench("history check history.h5 --format json", code=1).stdout)["rows"]
+    assert (row["shape"], row["last_before"], row["commit"]) == ("step", "c5", "c6")
+    beliefbench("history check history.h5 --since c6")
+    shown = json.loads(beliefbench("history show history.h5 --metric real_time --last 2 --format json").stdout)
+    assert [row["commit"] for row in shown["rows"]] == ["c8", "c9"]
+
+
+def test_history_add_damages_nothing(beliefbench, tmp_path):
+    write_timings(tmp_path / "now.json", 100)
+    beliefbench("run --construction gray --n 2 --out results.h5")
+    beliefbench("history add history.h5 results.h5 --commit one")
+    before = {path: path.read_bytes() for path in tmp_path.glob("*.h5")}
+    assert "beliefbench-history" in beliefbench("history add results.h5 now.json --commit two", code=2).stderr
+    assert "--commit" in beliefbench("history add history.h5 now.json", code=2).stderr
+    with open(tmp_path / "history.h5.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        beliefbench("history add history.h5 now.json --commit two", code=2)
+    assert before == {path: path.read_bytes() for path in before}
+
+
+def test_history_survives_kills(beliefbench, program, tmp_path):
+    write_timings(tmp_path / "now.json", 100, cases=500)
+    start = time.monotonic()
+    beliefbench("history add history.h5 now.json --commit first")
+    duration = time.monotonic() - start
+    finished = {b"first"}
+    chance = random.Random(1)
+    for index in range(20):
+        writer = subprocess.Popen([program, "history", "add", "history.h5", "now.json", "--commit", f"c{index}"],
+                                  cwd=tmp_path, stderr=subprocess.DEVNULL)
+        time.sleep(chance.uniform(0.3, 1.5) * duration)
+        writer.kill()
+        if writer.wait() == 0:
+            finished.add(f"c{index}".encode())
+        with h5py.File(tmp_path / "history.h5") as file:
+            assert finished <= set(file["entries/commit"][:])
+            assert len(file["values/value"]) == 1000 * len(file["entries/commit"])
+    beliefbench("history add history.h5 now.json --commit last")

@@ -1,0 +1,138 @@
+#include <functional>
+
+#include "beliefbench/model/errors.hpp"
+#include "support/catch.hpp"
+#include "tracking/comparison_report.hpp"
+#include "tracking/fixtures.hpp"
+
+namespace beliefbench::tracking {
+namespace {
+
+Measurements suite_with_centres(Random& random, const std::vector<double>& centres, double noise, std::size_t count) {
+  std::vector<MeasuredCase> cases;
+  cases.reserve(centres.size());
+  for (const double centre : centres) {
+    cases.push_back(timed_case("case" + std::to_string(cases.size()), noisy_samples(random, centre, noise, count)));
+  }
+  return suite_of(cases);
+}
+
+Measurements study_with(const std::function<void(ResultRow&, RunRow&)>& change) {
+  ResultRow row;
+  row.construction = "gray";
+  row.run = 0;
+  row.case_id = "settings";
+  row.target_hash = "content";
+  row.status = status::kOk;
+  row.layers = 5;
+  row.parameters = 100;
+  row.error_tv = 1e-7;
+  row.error_bound = 1e-9;
+  row.eval_seconds = row.build_seconds = 1;
+  row.peak_bytes = 100 << 20;
+  RunRow run;
+  run.cpu = "one CPU";
+  run.compiler = "GCC 12";
+  run.build_type = "Release";
+  change(row, run);
+  return measurements_of_study({to_table(std::vector{row}), to_table(std::vector{run})}, "study");
+}
+
+Comparison compare_study(const std::function<void(ResultRow&)>& change) {
+  return compare(study_with([](ResultRow&, RunRow&) {}), study_with([&](ResultRow& row, RunRow&) { change(row); }), {});
+}
+
+}  // namespace
+
+TEST_CASE("a regression needs both the threshold and the test") {
+  Random random(1);
+  const Measurements before = suite_with_centres(random, {1, 1, 1, 1}, 0.01, 10);
+  Measurements after = suite_with_centres(random, {1.2, 1.05, 0.7, 1}, 0.01, 10);
+  after.cases[3] = timed_case("case3", {0.7, 0.8, 0.9, 0.95, 1.2, 1.3, 1.4, 1.5, 1.6, 1.7});
+  const Comparison comparison = compare(before, after, {});
+  CHECK(finding_of(comparison, "case0", "real_time").verdict == Verdict::kSlower);
+  CHECK(finding_of(comparison, "case0", "real_time").p_value == Approx(4.0 / 184756));
+  CHECK(finding_of(comparison, "case1", "real_time").verdict == Verdict::kSame);
+  CHECK(finding_of(comparison, "case2", "real_time").verdict == Verdict::kFaster);
+  CHECK(finding_of(comparison, "case3", "real_time").verdict == Verdict::kInconclusive);
+  CHECK(finding_of(comparison, "case3", "real_time").needed > 10);
+
+  Criteria criteria;
+  criteria.add_threshold("3%");
+  criteria.add_threshold("e0$=0.3");
+  const Comparison adjusted = compare(before, after, criteria);
+  CHECK(finding_of(adjusted, "case0", "real_time").verdict == Verdict::kSame);
+  CHECK(finding_of(adjusted, "case1", "real_time").verdict == Verdict::kSlower);
+  for (const char* bad : {"10", "-5%", "0", "a=", "(=5%"}) CHECK_THROWS_AS(criteria.add_threshold(bad), InputError);
+}
+
+TEST_CASE("too few repetitions are inconclusive, and the number named is enough") {
+  Random random(2);
+  const auto with_repetitions = [&](std::size_t count) {
+    return compare(suite_with_centres(random, std::vector(20, 1.0), 0.001, count),
+                   suite_with_centres(random, std::vector(20, 1.0), 0.001, count), {});
+  };
+  const Comparison few = with_repetitions(6);
+  CHECK(few.count(Verdict::kInconclusive) == 20);
+  CHECK(finding_of(few, "case0", "real_time").needed == 7);
+  CHECK_FALSE(few.fails(false));
+  CHECK(few.fails(true));
+  CHECK_FALSE(with_repetitions(7).fails(true));
+}
+
+TEST_CASE("heavy noise in many cases seldom raises an alarm") {
+  Random random(3);
+  int alarms = 0;
+  for (int trial = 0; trial < 200; ++trial) {
+    const Measurements before = suite_with_centres(random, std::vector(20, 1.0), 0.2, 8);
+    if (compare(before, suite_with_centres(random, std::vector(20, 1.0), 0.2, 8), {}).fails(false)) ++alarms;
+  }
+  CHECK(alarms <= 6);
+}
+
+TEST_CASE("figures without noise are judged at once") {
+  CHECK_FALSE(compare_study([](ResultRow&) {}).fails(false));
+  CHECK(compare_study([](ResultRow& row) { ++row.parameters; }).fails(false));
+  CHECK(compare_study([](ResultRow& row) { ++row.layers; }).fails(false));
+  CHECK(compare_study([](ResultRow& row) { --row.layers; }).count(Verdict::kBetter) == 1);
+  CHECK(compare_study([](ResultRow& row) { row.status = status::kUnresolved; }).fails(false));
+  CHECK(compare_study([](ResultRow& row) { row.status = status::kTimeout; }).fails(false));
+  CHECK(compare_study([](ResultRow& row) { row.error_tv += 2.1e-9; }).fails(false));
+  CHECK_FALSE(compare_study([](ResultRow& row) { row.error_tv += 1.9e-9; }).fails(false));
+  CHECK(compare_study([](ResultRow& row) { row.peak_bytes = 111 << 20; }).fails(false));
+  CHECK_FALSE(compare_study([](ResultRow& row) { row.peak_bytes = 109 << 20; }).fails(false));
+}
+
+TEST_CASE("a case is its workload, not its name") {
+  CHECK(compare_study([](ResultRow& row) { row.target = "renamed.csv"; }).common_cases == 1);
+  CHECK_THROWS_AS(compare_study([](ResultRow& row) { row.target_hash = "other"; }), InputError);
+  CHECK_THROWS_AS(compare_study([](ResultRow& row) { row.case_id = "other"; }), InputError);
+
+  const MeasuredCase kept = timed_case("kept", std::vector(8, 1.0));
+  const Measurements both = suite_of({kept, timed_case("gone", {1})});
+  CHECK_FALSE(compare(both, suite_of({kept}), {}).fails(false));
+  CHECK(compare(both, suite_of({kept}), {}).fails(true));
+  CHECK_FALSE(compare(suite_of({kept}), both, {}).fails(true));
+  CHECK_THROWS_AS(compare(both, both, {.metrics = {"real_tme"}}), InputError);
+}
+
+TEST_CASE("another CPU, compiler or build type gets a warning") {
+  const Measurements usual = study_with([](ResultRow&, RunRow&) {});
+  CHECK(compare(usual, usual, {}).warnings.empty());
+  for (const auto field : {&RunRow::cpu, &RunRow::compiler, &RunRow::build_type}) {
+    const Comparison comparison = compare(usual, study_with([&](ResultRow&, RunRow& run) { run.*field = "odd"; }), {});
+    REQUIRE(comparison.warnings.size() == 1);
+    CHECK(comparison.warnings[0].find("'odd' now") != std::string::npos);
+  }
+}
+
+TEST_CASE("Markdown leads with the outcome and keeps names as text") {
+  const Comparison comparison = compare(suite_of({timed_case("a|<b>", std::vector(8, 1.0))}),
+                                        suite_of({timed_case("a|<b>", std::vector(8, 2.0))}), {});
+  const std::string text = render_comparison(comparison, Format::kMarkdown, false);
+  CHECK(text.starts_with("**1 regression in 1 case.**"));
+  CHECK(text.find("a|") == std::string::npos);
+  CHECK(text.find("<b>") == std::string::npos);
+}
+
+}  // namespace beliefbench::tracking

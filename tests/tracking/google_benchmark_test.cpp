@@ -1,0 +1,128 @@
+#include "beliefbench/model/errors.hpp"
+#include "support/catch.hpp"
+#include "tracking/fixtures.hpp"
+
+namespace beliefbench::tracking {
+namespace {
+
+std::string document_of(const std::string& rows) {
+  return "{\n\"context\": {\"host_name\": \"box\"},\n\"benchmarks\": [" + rows + "]\n}\n";
+}
+
+Measurements parse_rows(const std::string& rows) {
+  return parse_google_benchmark(document_of(rows), "in.json");
+}
+
+std::string aggregate_rows(const std::string& mean) {
+  const std::string shared = R"("run_name": "a", "run_type": "aggregate", "repetitions": 10, "iterations": 10)";
+  return R"({"name": "a_mean", "aggregate_name": "mean", "real_time": )" + mean + ", " + shared + "}," +
+         R"({"name": "a_stddev", "aggregate_name": "stddev", "real_time": 2, )" + shared + "}," +
+         R"({"name": "a_cv", "aggregate_name": "cv", "real_time": 0.02, )" + shared + "}";
+}
+
+Measurements rate_rows(double time, double rate) {
+  std::string rows;
+  for (int index = 0; index < 8; ++index) {
+    const double jitter = 1 + 0.002 * index;
+    rows += std::string(index == 0 ? "" : ",") + R"({"name": "a", "real_time": )" + std::to_string(time * jitter) +
+            R"(, "bytes_per_second": )" + std::to_string(rate / jitter) + "}";
+  }
+  return parse_rows(rows);
+}
+
+}  // namespace
+
+TEST_CASE("each row has its own time unit, and aggregates and fits are not samples") {
+  const Measurements all = parse_rows(R"(
+    {"name": "a/8", "run_name": "a/8", "run_type": "iteration", "real_time": 2000, "time_unit": "ns"},
+    {"name": "a/8", "run_name": "a/8", "run_type": "iteration", "real_time": 0.002, "time_unit": "ms"},
+    {"name": "a/8_mean", "run_name": "a/8", "run_type": "aggregate", "aggregate_name": "mean", "real_time": 7},
+    {"name": "a_BigO", "run_name": "a", "run_type": "aggregate", "aggregate_name": "BigO", "real_coefficient": 1},
+    {"name": "a_RMS", "run_name": "a", "run_type": "aggregate", "aggregate_name": "RMS", "rms": 0.1},
+    {"name": "b_mean", "run_name": "b_mean", "run_type": "iteration", "real_time": 3, "time_unit": "s"},
+    {"name": "old", "real_time": 5, "time_unit": "us"}, {"name": "old_stddev", "real_time": 1, "time_unit": "us"})");
+  REQUIRE(all.cases.size() == 3);
+  CHECK(all.cases[0].find("real_time")->repetitions() == 2);
+  CHECK(all.cases[0].find("real_time")->typical() == Approx(2e-6));
+  CHECK(all.cases[1].name == "b_mean");
+  CHECK(all.cases[2].find("real_time")->typical() == Approx(5e-6));
+}
+
+TEST_CASE("two benchmarks of one name stay apart") {
+  const Measurements all = parse_rows(
+      R"({"name": "a", "family_index": 0, "real_time": 1}, {"name": "a", "family_index": 1, "real_time": 9})");
+  REQUIRE(all.cases.size() == 2);
+  CHECK(all.cases[1].name == "a #2");
+}
+
+TEST_CASE("files with only aggregates are judged from mean and deviation") {
+  const Measurements before = parse_rows(aggregate_rows("100"));
+  const Finding slower = finding_of(compare(before, parse_rows(aggregate_rows("130")), {}), "a", "real_time");
+  CHECK(slower.verdict == Verdict::kSlower);
+  CHECK(slower.log_ratio.estimate == Approx(std::log(1.3)));
+  CHECK(finding_of(compare(before, parse_rows(aggregate_rows("101")), {}), "a", "real_time").verdict == Verdict::kSame);
+}
+
+TEST_CASE("an error is a regression and a skip is a vanished case") {
+  const Measurements good = parse_rows(R"({"name": "a", "real_time": 1})");
+  const Measurements errored =
+      parse_rows(R"({"name": "a", "real_time": 0, "error_occurred": true, "error_message": "no disk"})");
+  const Measurements skipped = parse_rows(R"({"name": "a", "real_time": 0, "skipped": true, "skip_message": "old"})");
+  CHECK(compare(good, errored, {}).fails(false));
+  CHECK(finding_of(compare(good, errored, {}), "a", "status").note == "no disk");
+  CHECK(finding_of(compare(good, skipped, {}), "a", "status").verdict == Verdict::kVanished);
+  CHECK(finding_of(compare(errored, good, {}), "a", "status").verdict == Verdict::kBetter);
+  CHECK(finding_of(compare(errored, errored, {}), "a", "status").verdict == Verdict::kInconclusive);
+  CHECK_FALSE(compare(skipped, skipped, {}).fails(true));
+}
+
+TEST_CASE("bare NaN and Infinity are missing values, and stay text inside a name") {
+  const Measurements all = parse_rows(R"({"name": "NaN \"inf\"", "real_time": NaN, "a": -Infinity, "b": -nan},
+                                         {"name": "NaN \"inf\"", "real_time": Infinity, "a": inf})");
+  REQUIRE(all.cases.at(0).name == "NaN \"inf\"");
+  CHECK(finding_of(compare(all, all, {}), all.cases[0].name, "real_time").verdict == Verdict::kInconclusive);
+}
+
+TEST_CASE("a rate is worse when it falls, and is left out where it only restates the time") {
+  const Measurements before = rate_rows(100, 1e6);
+  CHECK(finding_of(compare(before, rate_rows(100, 5e5), {}), "a", "bytes_per_second").verdict == Verdict::kSlower);
+  CHECK(finding_of(compare(before, rate_rows(100, 2e6), {}), "a", "bytes_per_second").verdict == Verdict::kFaster);
+  CHECK(compare(before, rate_rows(200, 5e5), {}).regressions() == 1);
+  const Comparison asked = compare(before, rate_rows(200, 5e5), {.metrics = {"bytes_per_second"}});
+  CHECK(finding_of(asked, "a", "bytes_per_second").verdict == Verdict::kSlower);
+}
+
+TEST_CASE("encodings and a banner make no difference") {
+  const std::string latin1 = document_of("{\"name\": \"caf\xE9\", \"real_time\": 1}");
+  const std::string utf8 = document_of("{\"name\": \"caf\xC3\xA9\", \"real_time\": 1}");
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : latin1) utf16 += {letter, '\0'};
+  for (const std::string& text : {latin1, utf16, "\xEF\xBB\xBF" + utf8, "loading \"data\n" + utf8}) {
+    CHECK(parse_google_benchmark(text, "in.json").cases.at(0).name == "caf\xC3\xA9");
+  }
+}
+
+TEST_CASE("a file cut anywhere is called truncated, and other faults are named") {
+  const auto complaint = [](const std::string& text) -> std::string {
+    try {
+      parse_google_benchmark(text, "in.json");
+    } catch (const InputError& error) {
+      return error.what();
+    }
+    return "accepted";
+  };
+  const std::string whole = document_of(R"({"name": "a b", "real_time": 1.5e3, "skipped": false, "x": NaN})");
+  for (std::size_t size = 1; size + 1 < whole.size(); ++size) {
+    CAPTURE(size);
+    CHECK(complaint(whole.substr(0, size)).starts_with("in.json: the JSON is truncated"));
+  }
+  CHECK(complaint("").find("empty") != std::string::npos);
+  CHECK(complaint("name,iterations\n").find("--benchmark_out") != std::string::npos);
+  CHECK(complaint("{\n\"a\" 1,\n\"b\": 2}").starts_with("in.json: line 2: invalid JSON"));
+  CHECK(complaint("{}").find("\"benchmarks\"") != std::string::npos);
+  CHECK(complaint(document_of("3")).find("has no name") != std::string::npos);
+  CHECK(complaint(document_of(R"({"name": "a", "real_time": 1, "time_unit": "h"})")).find("'h'") != std::string::npos);
+  CHECK(complaint(document_of(R"({"name": "a", "real_time": "1"})")).find("not a number") != std::string::npos);
+}
+
+}  // namespace beliefbench::tracking
