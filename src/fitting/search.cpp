@@ -25,6 +25,7 @@ struct Entry {
   int trial = 0;
   int restart = 0;
   double weight_decay = 0;
+  bool ran_out_of_steps = false;
 
   /// Lower is better, whatever the order in which threads finish: the first trial that meets the tolerance wins.
   auto rank() const {
@@ -103,7 +104,7 @@ class Search {
     Objective objective(plan_.shape, target_, options_.validation, checkpoint);
     bool finished = true;
     try {
-      run_trial(objective, settings, entry.candidate);
+      entry.ran_out_of_steps = run_trial(objective, settings, entry.candidate);
     } catch (const TrialEnded&) {
       finished = false;
     }
@@ -132,7 +133,8 @@ class Search {
   }
 
   std::string remark() const {
-    if (!cut_short_ || best_.candidate.meets_tolerance) return {};
+    if (best_.candidate.meets_tolerance || !(cut_short_ || best_.ran_out_of_steps)) return {};
+    if (!cut_short_) return fmt::format("the best trial was cut short by the limit of {} iterations", plan_.iterations);
     const std::string cause =
         out_of_time_ ? fmt::format("the limit of {:g} s", options_.max_seconds) : "a request to stop";
     return fmt::format("cut short by {}, with {} of {} trials finished", cause, trials_done_, trials_);

@@ -25,12 +25,13 @@ class Trial {
   Trial(Objective& objective, const TrialSettings& settings, Candidate& best)
       : objective_(objective), settings_(settings), best_(best), point_(best.parameters) {}
 
-  void run() {
+  bool run() {
     const int warm_up_steps = settings_.warms_up ? std::min(kWarmUpSteps, settings_.iterations / 5) : 0;
     for (const double decay : kWarmUpDecays) {
       if (warm_up_steps > 0 && decay > settings_.weight_decay) descend(decay, warm_up_steps);
     }
     descend(settings_.weight_decay, settings_.iterations - iteration_);
+    return iteration_ >= settings_.iterations;
   }
 
  private:
@@ -87,8 +88,8 @@ class Trial {
 
 }  // namespace
 
-void run_trial(Objective& objective, const TrialSettings& settings, Candidate& best) {
-  Trial(objective, settings, best).run();
+bool run_trial(Objective& objective, const TrialSettings& settings, Candidate& best) {
+  return Trial(objective, settings, best).run();
 }
 
 }  // namespace beliefbench::fitting

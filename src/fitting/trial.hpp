@@ -33,6 +33,7 @@ struct TrialSettings {
 
 /// Descends from the parameters of `best`, and keeps the best candidate there, so that it survives an exception. Ends
 /// at the limit on iterations, within the tolerance, or when the loss or the validation loss has stopped falling.
-void run_trial(Objective& objective, const TrialSettings& settings, Candidate& best);
+/// Returns true in the first case.
+bool run_trial(Objective& objective, const TrialSettings& settings, Candidate& best);
 
 }  // namespace beliefbench::fitting

@@ -153,6 +153,10 @@ TEST_CASE("a fit that is cut short keeps its best weights and says so") {
     options.max_seconds = 1e-12;
     CHECK_THAT(fit("dbn:3", target, options).remark, HasText("limit of 1e-12 s, with 0 of 20 trials"));
   }
+  SECTION("by the limit on iterations, which a trial that converges does not reach") {
+    CHECK_THAT(fit("rbm:3", target, with_effort(2, 5)).remark, HasText("limit of 5 iterations"));
+    CHECK(fit("rbm:0", target, with_effort(2, 500)).remark.empty());
+  }
   SECTION("by request") {
     std::atomic<bool> enough = false;
     double shown = 0;

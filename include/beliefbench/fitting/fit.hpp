@@ -60,13 +60,13 @@ struct FitResult {
   /// As the optimiser saw them, in nats; NaN where it did not. evaluate() gives figures with a proven bound.
   double kl = 0;
   double validation_log_likelihood = 0;
-  /// One line if time or a request cut the fit short, otherwise nothing.
+  /// One line if time, a request or the limit on iterations cut the fit short, otherwise nothing.
   std::string remark;
 };
 
 /// Minimises the mean over inputs of KL(target || network) over all weights of "shallow:M", "rbm:M" or "dbn:LAYERS".
-/// Unless it is cut short, the result has the same bits on any number of threads. Throws TooLarge if the sums over
-/// hidden states would not fit in memory.
+/// Unless time or a request ends it, the result has the same bits on any number of threads. Throws TooLarge if the sums
+/// over hidden states would not fit in memory.
 FitResult fit(std::string_view architecture, const Kernel& target, const FitOptions& options = {});
 
 /// The same for a network of any shape. The first start is its weights, and any others add noise to them.
