@@ -19,10 +19,11 @@ class Shortfall {
     State x;
   };
 
-  explicit Shortfall(const Kernel& kernel)
+  /// No row will be asked for more than `most` entries beyond its first.
+  Shortfall(const Kernel& kernel, std::size_t most)
       : kernel_(kernel), kept_(kernel.values().size()), missing_(kernel.rows(), 1.0), passed_(kernel.rows()) {
     for (State y = 0; y < kernel.rows(); ++y) {
-      orders_.push_back(heaviest(kernel.row(y), kernel.columns()));
+      orders_.push_back(heaviest(kernel.row(y), most + 1));
       queue_.emplace(missing_[y], y);
     }
   }
@@ -39,8 +40,8 @@ class Shortfall {
     while (!queue_.empty()) {
       const auto [missing, y] = queue_.top();
       std::size_t& passed = passed_[y];
-      while (passed < kernel_.columns() && kept_[y * kernel_.columns() + orders_[y][passed]]) ++passed;
-      const bool wants = passed < kernel_.columns() && kernel_(y, orders_[y][passed]) > 0;
+      while (passed < orders_[y].size() && kept_[y * kernel_.columns() + orders_[y][passed]]) ++passed;
+      const bool wants = passed < orders_[y].size() && kernel_(y, orders_[y][passed]) > 0;
       if (wants && missing == missing_[y]) return Entry{y, orders_[y][passed]};
       queue_.pop();
       if (wants) queue_.emplace(missing_[y], y);
@@ -79,7 +80,7 @@ ShallowPlan heaviest_units(const Kernel& code_mass, std::size_t most) {
   }
   ShallowPlan plan;
   plan.first_code = heaviest(totals, 1).front();
-  Shortfall shortfall(code_mass);
+  Shortfall shortfall(code_mass, most);
   for (State y = 0; y < code_mass.rows(); ++y) shortfall.keep(y, plan.first_code);
   while (plan.units.size() < most) {
     const auto entry = shortfall.most_wanted();
@@ -99,20 +100,40 @@ ShallowPlan first_units(const ShallowPlan& plan, std::size_t count) {
   return part;
 }
 
-std::vector<State> heaviest_joint_states(const Kernel& target, std::size_t most) {
-  Shortfall shortfall(target);
+std::vector<State> heaviest_joint_states(const Kernel& target, std::size_t most, int pair_bit) {
+  const State twin = twin_mask(pair_bit);
+  const State twin_y = twin & (target.rows() - 1);
+  const State twin_x = twin >> target.k();
+  // An edge within a row counts as one entry, at its lower end.
+  Kernel entries = target;
+  for (State entry = 0; entry < entries.values().size(); ++entry) {
+    if ((entry & twin_x) != 0) entries.values()[entry ^ twin_x] += std::exchange(entries.values()[entry], 0);
+  }
+  Shortfall shortfall(entries, most);
   std::vector<State> states;
   const auto keep = [&](State y, State x) {
     shortfall.keep(y, x);
-    states.push_back(y | x << target.k());
+    if (twin_y != 0) shortfall.keep(y ^ twin_y, x);
+    states.push_back((y | x << target.k()) & ~twin);
   };
-  for (State y = 0; y < target.rows(); ++y) keep(y, shortfall.heaviest_of(y));
+  for (State y = 0; y < target.rows(); ++y) {
+    if ((y & twin_y) == 0) keep(y, shortfall.heaviest_of(y));
+  }
   while (states.size() < most) {
     const auto entry = shortfall.most_wanted();
     if (!entry) break;
     keep(entry->y, entry->x);
   }
   return states;
+}
+
+std::vector<bool> kept_states(const Kernel& target, std::span<const State> states, int pair_bit) {
+  std::vector<bool> kept(target.values().size());
+  for (const State state : states) {
+    kept[state] = true;
+    kept[state | twin_mask(pair_bit)] = true;
+  }
+  return kept;
 }
 
 double missed_mass(const Kernel& target, const std::vector<bool>& kept) {

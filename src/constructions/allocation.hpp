@@ -22,9 +22,12 @@ ShallowPlan heaviest_units(const Kernel& code_mass, std::size_t most);
 /// The first `count` units of such a plan, block by block.
 ShallowPlan first_units(const ShallowPlan& plan, std::size_t count);
 
-/// Up to `most` states of the joint in the order of their use: the heaviest of each input, then always the heaviest
-/// that the input with the largest error lacks. Stops once no input lacks any mass.
-std::vector<State> heaviest_joint_states(const Kernel& target, std::size_t most);
+/// States of the joint in the order of their use: one for each input, then up to `most` in all, each the heaviest that the
+/// input with the largest error lacks. Stops once no input lacks any mass. With a pair bit they are the lower ends of edges.
+std::vector<State> heaviest_joint_states(const Kernel& target, std::size_t most, int pair_bit = kNoPairBit);
+
+/// Whether each state of the joint is one of these, or the twin of one.
+std::vector<bool> kept_states(const Kernel& target, std::span<const State> states, int pair_bit = kNoPairBit);
 
 /// The mass outside the kept states of the joint, for the input that has the most.
 double missed_mass(const Kernel& target, const std::vector<bool>& kept);

@@ -12,5 +12,9 @@ std::shared_ptr<const Construction> montufar_trainable();
 std::shared_ptr<const Construction> gray();
 std::shared_ptr<const Construction> gray_single();
 std::shared_ptr<const Construction> sutskever_hinton();
+std::shared_ptr<const Construction> rbm();
+std::shared_ptr<const Construction> tree();
+std::shared_ptr<const Construction> tree_wide();
+std::shared_ptr<const Construction> discriminator();
 
 }  // namespace beliefbench::constructions

@@ -46,6 +46,10 @@ Registry builtin_constructions() {
   registry.add(constructions::gray());
   registry.add(constructions::gray_single());
   registry.add(constructions::sutskever_hinton());
+  registry.add(constructions::rbm());
+  registry.add(constructions::tree());
+  registry.add(constructions::tree_wide());
+  registry.add(constructions::discriminator());
   return registry;
 }
 

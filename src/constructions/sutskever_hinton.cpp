@@ -34,9 +34,7 @@ Outline transfer_outline(int k, int n, const Count& states) {
 }
 
 std::vector<double> mass_along(const std::vector<State>& list, const Kernel& target) {
-  std::vector<bool> kept(target.values().size());
-  for (const State state : list) kept[state] = true;
-  const std::vector<double> joint = joint_mass_on(target, kept);
+  const std::vector<double> joint = joint_mass_on(target, kept_states(target, list));
   std::vector<double> mass;
   mass.reserve(list.size());
   for (const State state : list) mass.push_back(joint[state]);
