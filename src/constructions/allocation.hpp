@@ -22,8 +22,9 @@ ShallowPlan heaviest_units(const Kernel& code_mass, std::size_t most);
 /// The first `count` units of such a plan, block by block.
 ShallowPlan first_units(const ShallowPlan& plan, std::size_t count);
 
-/// States of the joint in the order of their use: one for each input, then up to `most` in all, each the heaviest that the
-/// input with the largest error lacks. Stops once no input lacks any mass. With a pair bit they are the lower ends of edges.
+/// States of the joint in the order of their use: one for each input, then up to `most` in all, each the heaviest that
+/// the input with the largest error lacks. Stops once no input lacks any mass. With a pair bit they are the lower ends
+/// of edges.
 std::vector<State> heaviest_joint_states(const Kernel& target, std::size_t most, int pair_bit = kNoPairBit);
 
 /// Whether each state of the joint is one of these, or the twin of one.

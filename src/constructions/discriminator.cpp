@@ -1,6 +1,6 @@
 // Le Roux and Bengio, "Deep belief networks are compact universal approximators", Theorems 5 and 6: a feed-forward
-// network of at most 2^(k-1) + 1 layers of k units, counting the input and a last layer of one unit, computes any Boolean
-// function of k bits.
+// network of at most 2^(k-1) + 1 layers of k units, counting the input and a last layer of one unit, computes any
+// Boolean function of k bits.
 //
 // Choose a member t of the smaller class. For each other member a, one layer sends a to t and copies every other state:
 // each unit in which they differ is a move from a that is all but certain. The output then detects t. A constant, which
@@ -79,7 +79,8 @@ class DiscriminatorNetwork final : public Network {
 
   void write_output(const MutableLayer& layer) const {
     const double signed_w = class_.value == 1 ? w_ : -w_;
-    layer.biases[0] = class_.members.empty() ? -signed_w : write_detector(layer.row(0), class_.members.back(), signed_w);
+    layer.biases[0] =
+        class_.members.empty() ? -signed_w : write_detector(layer.row(0), class_.members.back(), signed_w);
   }
 
   int k_;

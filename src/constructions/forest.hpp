@@ -55,8 +55,8 @@ class Forest final : public Schedule {
 Count forest_floor(const Count& edges, Count roots, int moving_units);
 
 /// Reaches every state, whatever the target. In each layer each moving unit in turn takes the oldest state that is not
-/// yet a source in this layer and whose neighbour is new. If that ends above the floor, a few seeded orders of turns are
-/// tried; with `free_roots`, as many roots are also drawn anew.
+/// yet a source in this layer and whose neighbour is new. If that ends above the floor, a few seeded orders of turns
+/// are tried; with `free_roots`, as many roots are also drawn anew.
 Forest spanning_forest(const Ground& ground, bool free_roots);
 
 /// At most `depth` layers, grown towards the mass of a target, over its joint states. It stops when it holds all the

@@ -1,6 +1,6 @@
-// Each unit takes the new neighbour that is worth the most. A state is worth its own mass, or else the mass of a farther
-// goal, halved for each step that is left, provided that it brings the forest nearer to that goal than ever before. So
-// the forest crosses empty states only on its way to mass.
+// Each unit takes the new neighbour that is worth the most. A state is worth its own mass, or else the mass of a
+// farther goal, halved for each step that is left, provided that it brings the forest nearer to that goal than ever
+// before. So the forest crosses empty states only on its way to mass.
 
 #include <algorithm>
 #include <bit>
@@ -66,7 +66,8 @@ class MassSeeker {
     }
     goals_.assign(reached_.size(), {});
     for (State state = 0; state < reached_.size(); ++state) {
-      if (is_lower_end(state) && !reached_[state]) goals_[state] = {own_worth(state), static_cast<std::uint32_t>(state)};
+      if (is_lower_end(state) && !reached_[state])
+        goals_[state] = {own_worth(state), static_cast<std::uint32_t>(state)};
     }
     for (const int unit : units_) {
       for (State state = 0; state < goals_.size(); ++state) {

@@ -60,8 +60,8 @@ class PlainRbm final : public Construction {
     Blueprint result = blueprint_of(rbm_outline(k, n, Count::power_of_two(k + n - 1)));
     result.origin = SizeOrigin::kPaper;
     result.parameter_formula = "(N + 1) 2^(N - 1) - 1, where N = n + k";
-    result.build_bytes = result.closed_form->parameters.to_double() * sizeof(double) +
-                         std::ldexp(2.0 * sizeof(Edge), k + n - 1);
+    result.build_bytes =
+        result.closed_form->parameters.to_double() * sizeof(double) + std::ldexp(2.0 * sizeof(Edge), k + n - 1);
     return result;
   }
 
@@ -78,8 +78,9 @@ class PlainRbm final : public Construction {
     for (const State state : choice.states) {
       edges.push_back({state, {choice.mass[state], choice.mass[state | unit_mask(choice.pair_bit)]}});
     }
-    auto network = std::make_unique<StoredNetwork>(k, target.n(), edge_rbm(edges, width, choice.pair_bit, edges.size() - 1, w),
-                                                   std::vector{static_cast<std::size_t>(width)});
+    auto network =
+        std::make_unique<StoredNetwork>(k, target.n(), edge_rbm(edges, width, choice.pair_bit, edges.size() - 1, w),
+                                        std::vector{static_cast<std::size_t>(width)});
     return built_from(std::move(network), sizing(edges.size()), w);
   }
 };

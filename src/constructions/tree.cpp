@@ -1,4 +1,5 @@
-// This project's answer to Le Roux and Bengio's guess that their depth can be halved, as only half of their units move.
+// Le Roux and Bengio guess that their depth can be halved, as only half of their units move. Montúfar and Ay (2011)
+// confirmed it with 2^(n-1) / (n - b) layers, b near log n. This construction is this project's, and has b = 1.
 //
 // Their Lemma 1 holds for any spanning forest of the cube, not only for Gray codes, and their Theorem 2 lets each unit
 // move one edge. So here every unit but the pair bit moves in nearly every layer (forest.hpp).
@@ -40,7 +41,8 @@ Ground ground_on_mass(const Kernel& target) {
   if (target.k() > 0) return ground;
   std::vector<double> overlaps(target.n());
   for (int unit = 0; unit < target.n(); ++unit) {
-    for (State x = 0; x < target.columns(); ++x) overlaps[unit] += std::min(target(0, x), target(0, x ^ unit_mask(unit)));
+    for (State x = 0; x < target.columns(); ++x)
+      overlaps[unit] += std::min(target(0, x), target(0, x ^ unit_mask(unit)));
   }
   ground.pair_bit = static_cast<int>(heaviest(overlaps, 1).front());
   ground.roots = heaviest_joint_states(target, ground.roots.size(), ground.pair_bit);
@@ -59,7 +61,8 @@ class Tree final : public Construction {
     Blueprint result = blueprint_of(tree_outline(k, n, floor));
     result.exact = false;
     result.note = kForestFloorNote;
-    result.parameter_formula = k == 0 ? "about n (n + 1) 2^(n - 1) / (n - 1)" : "about N (N + 1) 2^(k - 1) (2^n - 1) / n, where N = n + k";
+    result.parameter_formula =
+        k == 0 ? "about n (n + 1) 2^(n - 1) / (n - 1)" : "about N (N + 1) 2^(k - 1) (2^n - 1) / n, where N = n + k";
     result.build_bytes = std::ldexp(2.5 * sizeof(double), k + n);
     return result;
   }

@@ -2,9 +2,9 @@
 // approximate every kernel. This project's has n 2^(k-1) + 1 units a layer, and needs only about 2^n / n layers.
 //
 // Unit 0 carries the first bit of y, which is the pair bit, and each pair of inputs has a block of n units. The first
-// layer sets the active block to state 1 and leaves the others 0. Every block then runs a forest that is rooted at state
-// 1 and in which state 0 is never a source, so idle blocks stay 0. The last layer takes the OR of the blocks. Under a
-// budget each block's forest grows towards its own mass.
+// layer sets the active block to state 1 and leaves the others 0. Every block then runs a forest that is rooted at
+// state 1 and in which state 0 is never a source, so idle blocks stay 0. The last layer takes the OR of the blocks.
+// Under a budget each block's forest grows towards its own mass.
 
 #include <algorithm>
 #include <cmath>
@@ -114,7 +114,8 @@ class TreeWide final : public Construction {
  public:
   std::string name() const override { return "tree-wide"; }
   std::string summary() const override {
-    return "deep feed-forward network with a block of units for each pair of inputs (this project, for Montúfar's conjecture)";
+    return "deep feed-forward network with a block of units for each pair of inputs (this project, for Montúfar's "
+           "conjecture)";
   }
 
   Blueprint blueprint(int k, int n) const override {
@@ -138,13 +139,15 @@ class TreeWide final : public Construction {
     std::size_t depth = 0;
     for (std::size_t block = 0; block < input_blocks(target.k()); ++block) {
       const Kernel rows = block_target(target, block);
-      const auto forest =
-          most == spanning->depth() ? spanning : std::make_shared<const Forest>(forest_towards_mass(ground, rows, most));
+      const auto forest = most == spanning->depth()
+                              ? spanning
+                              : std::make_shared<const Forest>(forest_towards_mass(ground, rows, most));
       std::vector<double> mass = joint_mass_on(rows, reached_states(*forest));
       blocks.push_back({forest, Sharing(*forest, mass, w)});
       depth = std::max(depth, forest->depth());
     }
-    return built_from(std::make_unique<WideNetwork>(target.k(), target.n(), std::move(blocks), depth, w), sizing(depth), w);
+    return built_from(std::make_unique<WideNetwork>(target.k(), target.n(), std::move(blocks), depth, w), sizing(depth),
+                      w);
   }
 };
 
