@@ -14,10 +14,18 @@ Count least_hidden_units_trainable(int k, int n) {
   return divide_up(target_dimension(k, n) - n, Count(n) + k + 1);
 }
 
+Count least_hidden_units_rbm(int k, int n) {
+  const Count visible = Count(k) + n;
+  return divide_up(target_dimension(k, n) - visible, visible + 1);
+}
+
+Count least_layers(int k, int n, const Count& width) {
+  // Each layer has at most `width` biases, and width^2 weights lie between neighbours.
+  return divide_up(target_dimension(k, n) + width * width, width * (width + 1));
+}
+
 Count least_narrow_layers(int k, int n) {
-  // L layers have at most `width` biases each, and width^2 weights between neighbours.
-  const Count width = Count(k) + n;
-  return divide_up(target_dimension(k, n) - width, width * (width + 1)) + 1;
+  return least_layers(k, n, Count(k) + n);
 }
 
 }  // namespace beliefbench

@@ -16,7 +16,13 @@ Count least_hidden_units_fixed(int k, int n);
 /// The same if every weight is free (its second part).
 Count least_hidden_units_trainable(int k, int n);
 
-/// The fewest layers of a network that is at most n + k wide, under an RBM or feed-forward.
+/// The same for an RBM on all k + n bits.
+Count least_hidden_units_rbm(int k, int n);
+
+/// The fewest layers of a network that is at most `width` wide, under an RBM or feed-forward.
+Count least_layers(int k, int n, const Count& width);
+
+/// The same at width k + n.
 Count least_narrow_layers(int k, int n);
 
 }  // namespace beliefbench

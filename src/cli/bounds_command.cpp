@@ -1,0 +1,30 @@
+#include <fmt/core.h>
+
+#include "beliefbench/model/text.hpp"
+#include "cli/command.hpp"
+#include "reporting/theory_sheets.hpp"
+#include "study/bounds.hpp"
+
+namespace beliefbench::cli {
+namespace {
+
+int print_bounds(const Invocation& invocation) {
+  const Format format = parse_format(invocation.get_or("--format", "text"));
+  const auto ks = parse_integer_list(invocation.get_or("--k", "0"), "--k", 0, kMaxBoundBits);
+  const auto ns = parse_integer_list(invocation.get_or("--n", "2..10"), "--n", 1, kMaxBoundBits);
+  fmt::print("{}", render(bounds_sheet(invocation.registry, ks, ns), format));
+  return kSuccess;
+}
+
+}  // namespace
+
+Command bounds_command() {
+  return {"bounds",
+          "Print the size of every construction in closed form, beside the lower bounds",
+          {{"--n", fmt::format("Output bits, up to {}, as a list such as 2..8,64 (default 2..10)", kMaxBoundBits)},
+           {"--k", fmt::format("Input bits, up to {}, as a list (default 0)", kMaxBoundBits)},
+           {"--format", "text, markdown, csv, json, latex or html (default text)"}},
+          print_bounds};
+}
+
+}  // namespace beliefbench::cli
