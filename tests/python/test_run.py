@@ -100,7 +100,7 @@ def test_a_dry_run_forecasts_and_writes_nothing(beliefbench, tmp_path):
 
 
 def test_the_shipped_studies_are_valid(beliefbench, repository):
-    for name in ("default", "quick", "thread-scaling", "sharpness"):
+    for name in ("default", "quick", "full-scaling", "thread-scaling", "sharpness"):
         assert "gray" in beliefbench("run --dry-run", repository / f"bench/studies/{name}.toml").stdout
 
 

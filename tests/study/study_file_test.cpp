@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <fmt/core.h>
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/numerics/random.hpp"
@@ -24,7 +24,7 @@ std::string spelling_of(const std::vector<std::int64_t>& values, Random& random)
   std::string text;
   for (const std::int64_t value : values) {
     const std::string digits = std::to_string(value);
-    const std::vector<std::string> in_text{digits, digits + ".." + digits, ' ' + digits + ' '};
+    const std::vector<std::string> in_text{digits, fmt::format("{0}..{0}", value), ' ' + digits + ' '};
     const std::vector<std::string> in_array{digits, digits + ".0", '\'' + digits + '\'', "\r\n" + digits + " # note\n"};
     const std::vector<std::string>& forms = is_array ? in_array : in_text;
     text += (text.empty() ? "" : ",") + forms[random.below(forms.size())];
