@@ -115,6 +115,7 @@ Sheet band_sheet(const Digest& digest, const Group& summaries, const Group& cons
     }
     sheet.rows.push_back(std::move(row));
   }
+  if (2 * sheet.breaks.size() >= sheet.rows.size()) sheet.breaks.clear();
   return sheet;
 }
 
@@ -181,7 +182,7 @@ Sheet tidy_sheet(const Digest& digest, const Group& summaries, Measures measures
 }  // namespace
 
 std::vector<Sheet> case_sheets(const Digest& digest, const Group& summaries, const TableOptions& options) {
-  const Measures measures = chosen_measures(digest, options);
+  const Measures measures = chosen_measures(digest, summaries, options);
   const bool for_programs = is_for_programs(options.format);
   if (for_programs && (options.pivot != "construction" || summaries.empty()))
     return {tidy_sheet(digest, summaries, measures, options)};

@@ -12,20 +12,33 @@ bool axis_can_show(const Axis& axis, double value) {
   return std::isfinite(value) && (!axis.logarithmic || value > 0);
 }
 
+// A line is broken where a point is left out, so that it does not pass for a value there.
+std::vector<Curve> drawable_pieces(const Panel& panel, const Curve& curve, std::size_t& left_out) {
+  const Curve blank{curve.name, {}, curve.style, curve.colour};
+  std::vector<Curve> pieces{blank};
+  for (PlotPoint point : curve.points) {
+    if (!axis_can_show(panel.y, point.low) || !axis_can_show(panel.y, point.high)) point.low = point.high = NAN;
+    if (axis_can_show(panel.x, point.x) && axis_can_show(panel.y, point.y)) {
+      pieces.back().points.push_back(point);
+      continue;
+    }
+    ++left_out;
+    if (curve.style == Curve::Style::kJoined) pieces.push_back(blank);
+  }
+  std::erase_if(pieces, [](const Curve& piece) { return piece.points.empty(); });
+  return pieces;
+}
+
 }  // namespace
 
 Figure drawable_part(Figure figure) {
   std::size_t left_out = 0;
   for (Panel& panel : figure.panels) {
-    for (Curve& curve : panel.curves) {
-      left_out += std::erase_if(curve.points, [&](const PlotPoint& point) {
-        return !axis_can_show(panel.x, point.x) || !axis_can_show(panel.y, point.y);
-      });
-      for (PlotPoint& point : curve.points) {
-        if (!axis_can_show(panel.y, point.low) || !axis_can_show(panel.y, point.high)) point.low = point.high = NAN;
-      }
+    std::vector<Curve> curves;
+    for (const Curve& curve : panel.curves) {
+      for (Curve& piece : drawable_pieces(panel, curve, left_out)) curves.push_back(std::move(piece));
     }
-    std::erase_if(panel.curves, [](const Curve& curve) { return curve.points.empty(); });
+    panel.curves = std::move(curves);
   }
   std::erase_if(figure.panels, [](const Panel& panel) { return panel.curves.empty(); });
   if (left_out > 0) {

@@ -24,6 +24,7 @@ constexpr double kAxisRoom = 72;
 constexpr double kRightRoom = 20;
 constexpr double kLineHeight = 18;
 constexpr double kLetterWidth = 7.2;
+constexpr double kLegendLetterWidth = 8.4;  // What gnuplot allows for, which is more than a letter takes.
 
 // The first curve of each name.
 std::vector<Curve> legend_of(const Figure& figure) {
@@ -157,7 +158,7 @@ FigureLayout layout_of(const Figure& figure, const std::vector<Curve>& legend) {
   layout.width = figure.panels.size() == 1 ? kLonePanelWidth : kPanelWidth * figure.panels.size();
   std::size_t longest = 0;
   for (const Curve& curve : legend) longest = std::max(longest, curve.name.size());
-  const double entry_width = (longest + 7) * kLetterWidth;
+  const double entry_width = (longest + 8) * kLegendLetterWidth;
   layout.width = std::max({layout.width, entry_width, figure.title.size() * kLetterWidth});
   const auto columns = static_cast<std::size_t>(layout.width / entry_width);
   layout.legend_rows = longest == 0 ? 0 : (legend.size() + columns - 1) / columns;
@@ -182,7 +183,7 @@ std::string script_opening(const Figure& figure, const FigureLayout& layout) {
       "ringed(number) = column(6) == 1 ? curve(number) : NaN\n"
       "set border 3 lc rgb '#444444'\n"
       "set grid lt 1 lw 0.6 lc rgb '#E4E4E4'\n"
-      "set errorbars 0.5\n"
+      "set errorbars 0.5; set pointintervalbox 0\n"
       "do for [format in formats] {{\n"
       "  if (format eq 'svg') {{\n"
       "    set terminal svg size {1:.0f},{2:.0f} font 'Arial,12' background '#FFFFFF'\n"

@@ -56,12 +56,12 @@ Measure measure_named(const Digest& digest, const std::string& name) {
   return {name, short_heading(name), name, words ? Measure::kWords : Measure::kMedian, subject_of(name)};
 }
 
-std::vector<Measure> chosen_measures(const Digest& digest, const TableOptions& options) {
+std::vector<Measure> chosen_measures(const Digest& digest, const Group& summaries, const TableOptions& options) {
   std::vector<std::string> names = options.columns;
   if (names.empty()) {
     names = {"parameters", "layers", "error_tv", "error_bound", "seconds", "peak_bytes"};
     const Group tested =
-        those_that(digest.summaries(), [](const Summary& each) { return !each.worst.test_hash.empty(); });
+        those_that(summaries, [](const Summary& each) { return !each.worst.test_hash.empty(); });
     if (!tested.empty()) names.emplace_back("test_log_likelihood");
   }
   std::vector<Measure> measures;

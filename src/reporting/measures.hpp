@@ -22,7 +22,7 @@ struct Measure {
 /// Throws InputError if the digest has no such column.
 Measure measure_named(const Digest& digest, const std::string& name);
 /// Those that the options ask for, ratios included.
-std::vector<Measure> chosen_measures(const Digest& digest, const TableOptions& options);
+std::vector<Measure> chosen_measures(const Digest& digest, const Group& summaries, const TableOptions& options);
 /// What the measures mean, where their headings do not say.
 std::vector<std::string> measure_notes(const std::vector<Measure>& measures, const TableOptions& options);
 

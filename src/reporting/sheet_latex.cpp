@@ -11,6 +11,11 @@ namespace {
 // A float cannot cross pages, so a longer table is continued in another.
 constexpr std::size_t kRowsInOneFloat = 40;
 
+// A table that is too wide shrinks if the document has graphicx, and otherwise spreads into both margins.
+constexpr std::string_view kPlaceTable =
+    R"(\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi)"
+    "\n\\centerline{\\usebox0}\n";
+
 std::string latex_marks(const std::set<std::size_t>& notes) {
   return notes.empty() ? "" : "\\textsuperscript{" + note_letters(notes) + "}";
 }
@@ -61,7 +66,7 @@ std::string latex_notes(const Sheet& sheet) {
 
 std::string latex_of(const Sheet& sheet) {
   const std::string head = latex_head(sheet);
-  std::string out = "% Needs \\usepackage{booktabs}\n";
+  std::string out = "% Needs \\usepackage{booktabs}; with graphicx, a wide table shrinks to fit.\n";
   for (std::size_t first = 0; first == 0 || first < sheet.rows.size(); first += kRowsInOneFloat) {
     const std::size_t end = std::min(first + kRowsInOneFloat, sheet.rows.size());
     // LaTeX can hold back only so many floats.
@@ -70,7 +75,7 @@ std::string latex_of(const Sheet& sheet) {
     if (!sheet.title.empty()) {
       out += fmt::format("\\caption{{{}{}}}\n", escape_latex(sheet.title), first > 0 ? " (continued)" : "");
     }
-    out += head;
+    out += "\\begin{lrbox}{0}\n" + head;
     for (std::size_t row = first; row < end; ++row) {
       if (row > first && sheet.breaks.contains(row)) out += "\\addlinespace\n";
       for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
@@ -79,7 +84,8 @@ std::string latex_of(const Sheet& sheet) {
       }
       out += " \\\\\n";
     }
-    out += "\\bottomrule\n\\end{tabular}\n";
+    out += "\\bottomrule\n\\end{tabular}\n\\end{lrbox}\n";
+    out += kPlaceTable;
     if (end == sheet.rows.size()) out += latex_notes(sheet);
     out += "\\end{table}\n";
   }

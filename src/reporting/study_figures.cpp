@@ -136,6 +136,19 @@ Panel tradeoff_panel(const Digest& digest, const Tradeoff& tradeoff, const std::
   std::sort(front.points.begin(), front.points.end(),
             [](const auto& left, const auto& right) { return left.x < right.x; });
   panel.curves.push_back(std::move(front));
+    return panel;
+}
+
+// A network that misses a test sample loses tens of nats, which hides the differences between the good ones.
+Panel near_the_best(Panel panel) {
+  double best = -HUGE_VAL;
+  for (const Curve& curve : panel.curves) {
+    for (const PlotPoint& point : curve.points) best = std::fmax(best, point.y);
+  }
+  for (Curve& curve : panel.curves) {
+    std::erase_if(curve.points, [&](const PlotPoint& point) { return !(point.y >= best - 1); });
+  }
+  panel.y.title = "the same, within 1 nat of the best";
   return panel;
 }
 
@@ -212,14 +225,17 @@ std::vector<Figure> thread_figures(const Digest& digest) {
 std::vector<Figure> tradeoff_figures(const Digest& digest) {
   std::vector<Figure> figures;
   for (const Tradeoff& tradeoff : tradeoffs_of(digest)) {
-    Figure figure = figure_of(digest, tradeoff.summaries, "pareto", keys_except(all_keys(), problem_keys()));
-    figure.panels = {
-        tradeoff_panel(digest, tradeoff, "error_tv", {kErrorAxis.title, true}, &TradeoffPoint::on_error_front)};
-    if (!tradeoff.summaries.front()->worst.test_hash.empty()) {
-      figure.panels.push_back(tradeoff_panel(digest, tradeoff, "test_log_likelihood",
-                                             {"test log-likelihood (nats a sample)"}, &TradeoffPoint::on_test_front));
-    }
-    figures.push_back(std::move(figure));
+    const Keys unnamed = keys_except(all_keys(), problem_keys());
+    const Panel error = tradeoff_panel(digest, tradeoff, "error_tv", {kErrorAxis.title}, &TradeoffPoint::on_error_front);
+    Panel logarithmic = error;
+    logarithmic.y.logarithmic = true;
+    figures.push_back(figure_of(digest, tradeoff.summaries, "pareto error", unnamed));
+    figures.back().panels = {error, logarithmic};
+    if (tradeoff.summaries.front()->worst.test_hash.empty()) continue;
+
+    const Panel likelihood = tradeoff_panel(digest, tradeoff, "test_log_likelihood", {"test log-likelihood (nats a sample)"}, &TradeoffPoint::on_test_front);
+    figures.push_back(figure_of(digest, tradeoff.summaries, "pareto test", unnamed));
+    figures.back().panels = {likelihood, near_the_best(likelihood)};
   }
   return figures;
 }

@@ -42,7 +42,8 @@ TradeoffCurve curve_of(const Digest& digest, const Group& summaries, const Keys&
                                   cut->message.empty() ? cut->status : cut->message);
   }
   const auto place = [](const TradeoffPoint& point) {
-    return point.summary->measured() && point.parameters >= 0 ? point.parameters : HUGE_VAL;
+    if (point.summary->worst.status == status::kUnsupported) return 0.0;
+ return point.summary->measured() && point.parameters >= 0 ? point.parameters : HUGE_VAL;
   };
   std::stable_sort(curve.points.begin(), curve.points.end(),
                    [&](const TradeoffPoint& left, const TradeoffPoint& right) { return place(left) < place(right); });

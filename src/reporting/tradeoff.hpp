@@ -22,7 +22,7 @@ struct TradeoffPoint {
 /// One construction across its budgets, or one fitted family across its sizes.
 struct TradeoffCurve {
   std::string name;
-  /// By parameters, with what was not measured last.
+  /// By parameters, with what was unsupported first and what was otherwise not measured last.
   std::vector<TradeoffPoint> points;
   /// Why cost ended the curve or one of its fits early; empty if it did not.
   std::string cut_short;

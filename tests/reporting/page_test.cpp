@@ -20,7 +20,7 @@ TEST_CASE("a figure is kept with the data and the script that draw it again") {
   const std::string html = render_page(page_with({"Size: k=0", "Sizes", "", {growth, lone}}), sandbox.path("out"));
 
   CHECK_THAT(html, HasText("src=\"data:image/svg+xml") && HasText("on a logarithmic one: 1."));
-  CHECK_THAT(sandbox.read("out/size-k-0.csv"), HasText("1,4,10000,9000,20000,1,gray,n,parameters\n2,2,5,,,0,tree"));
+  CHECK_THAT(sandbox.read("out/size-k-0.csv"), HasText("2,4,10000,9000,20000,1,gray,n,parameters\n3,2,5,,,0,tree"));
   CHECK(sandbox.read("out/size-k-0.pdf").starts_with("%PDF"));
   const std::string svg = sandbox.read("out/size-k-0.svg");
   CHECK_THAT(svg, HasText(">gray<") && HasText(">tree<"));
