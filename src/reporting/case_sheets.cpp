@@ -73,7 +73,7 @@ std::vector<std::string> case_notes(const Digest& digest, const Group& summaries
   if (most_rows > 1) {
     const bool with_mad = options.spread == "mad" && !is_for_programs(options.format);
     notes.push_back(fmt::format("Medians over seeds and repetitions (up to {} rows){}.", most_rows,
-                                with_mad ? ", ± the median absolute deviation" : ""));
+                                with_mad ? ", ± the median absolute deviation if it is 1% or more" : ""));
   }
   for (std::string& note : general_notes(digest, summaries)) notes.push_back(std::move(note));
   return notes;

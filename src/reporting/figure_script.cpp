@@ -14,14 +14,14 @@ namespace {
 // Okabe and Ito's palette for colour-blind readers, with a darker yellow, and four more. Shapes differ too.
 constexpr std::array kCurveColours{"#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9",
                                    "#000000", "#999933", "#882255", "#332288", "#8C564B", "#44AA99"};
-constexpr std::array kPointShapes{7, 2, 9, 13, 11, 5, 4, 8, 12, 10};
+constexpr std::array kPointShapes{7, 4, 9, 13, 11, 5, 2, 8, 12, 10};
 
 // Sizes in pixels.
 constexpr double kLonePanelWidth = 520;
-constexpr double kPanelWidth = 340;
+constexpr double kPanelWidth = 350;
 constexpr double kPlotHeight = 250;
-constexpr double kAxisRoom = 72;
-constexpr double kRightRoom = 20;
+constexpr double kAxisRoom = 88;
+constexpr double kRightRoom = 16;
 constexpr double kLineHeight = 18;
 constexpr double kLetterWidth = 7.2;
 constexpr double kLegendLetterWidth = 8.4;  // What gnuplot allows for, which is more than a letter takes.
@@ -75,17 +75,19 @@ std::string axis_commands(char name, const Axis& axis, const std::vector<double>
   double low = *std::min_element(values.begin(), values.end());
   double high = *std::max_element(values.begin(), values.end());
   const bool whole = std::all_of(values.begin(), values.end(), [](double value) { return value == std::round(value); });
-  const bool few_whole_steps = whole && !axis.logarithmic && high - low <= 8;
+
   if (axis.logarithmic) {
     low = std::pow(10, std::max(std::floor(std::log10(low) - 0.02), -307.0));
     high = std::pow(10, std::min(std::ceil(std::log10(high) + 0.02), 308.0));
   } else {
-    const double size = high == 0 || whole ? 0.5 : std::abs(high) / 10;
-    const double margin = high - low > 1e-9 * std::abs(high) ? (high - low) / 20 : std::max(size, std::abs(high) / 1e6);
+    // A narrower range than this would give all its ticks the same text.
+    const double least_margin = std::max(axis.ticks.empty() ? std::abs(high) / 500 : 0.0,
+                                         low == high && (whole || !axis.ticks.empty()) ? 0.5 : 0.0);
+    const double margin = std::max({(high - low) / 20, least_margin, 1e-300});
     low -= margin;
     high += margin;
   }
-  std::string ticks = few_whole_steps ? "1" : "autofreq";
+  std::string ticks = whole && !axis.logarithmic && high - low < 9 ? "1" : "autofreq";
   if (!axis.ticks.empty()) ticks = "(" + tick_list(axis.ticks) + ")";
   const bool powers = axis.logarithmic && axis.ticks.empty();
   return fmt::format(
@@ -120,11 +122,13 @@ std::string panel_settings(const Panel& panel) {
 
 std::string curve_plots(const Curve& curve, std::size_t number, std::size_t colour) {
   const auto any_point = [&](auto test) { return std::any_of(curve.points.begin(), curve.points.end(), test); };
-  const std::string points = fmt::format("data skip 1 using (curve({})):3", number);
-  std::string out = fmt::format("{} with {} notitle", points, curve_style(curve, colour));
+  std::string out = fmt::format("data skip 1 using (curve({})):3 with {} notitle", number, curve_style(curve, colour));
   const char* rgb = kCurveColours[colour % kCurveColours.size()];
   if (any_point([](const PlotPoint& point) { return point.low < point.high; })) {
-    out += fmt::format(", \\\n    {}:4:5 with yerrorbars ps 0 lc rgb '{}' notitle", points, rgb);
+    // gnuplot's own error bars blank out the point.
+    out += fmt::format(
+        ", \\\n    data skip 1 using (curve({})):4:(0):($5 - $4) with vectors nohead lw 0.7 lc rgb '{}' notitle",
+        number, rgb);
   }
   if (any_point([](const PlotPoint& point) { return point.ringed; })) {
     out += fmt::format(", \\\n    data skip 1 using (ringed({})):3 with points pt 6 ps 1.5 lc rgb '{}' notitle", number,
@@ -183,7 +187,7 @@ std::string script_opening(const Figure& figure, const FigureLayout& layout) {
       "ringed(number) = column(6) == 1 ? curve(number) : NaN\n"
       "set border 3 lc rgb '#444444'\n"
       "set grid lt 1 lw 0.6 lc rgb '#E4E4E4'\n"
-      "set errorbars 0.5; set pointintervalbox 0\n"
+
       "do for [format in formats] {{\n"
       "  if (format eq 'svg') {{\n"
       "    set terminal svg size {1:.0f},{2:.0f} font 'Arial,12' background '#FFFFFF'\n"

@@ -39,6 +39,14 @@ std::pair<const char*, double> bounded_size(const ResultRow& row) {
   return {"layers", NAN};
 }
 
+// Nothing if it is too small to show in the digits of the median.
+std::string deviation_words(const Spread& spread, const std::string& column) {
+  const double percent = 100 * std::abs(spread.mad / spread.median);
+  if (!std::isfinite(percent)) return "";
+  if (column == "test_log_likelihood") return percent < 0.005 ? "" : fmt::format(" ±{:.2f}%", percent);
+  return percent < 1 ? "" : fmt::format(" ±{:.0f}%", percent);
+}
+
 SheetCell ratio_cell(double value, double reference) {
   return reference > 0 ? SheetCell::real(value / reference) : SheetCell::missing();
 }
@@ -60,8 +68,7 @@ std::vector<Measure> chosen_measures(const Digest& digest, const Group& summarie
   std::vector<std::string> names = options.columns;
   if (names.empty()) {
     names = {"parameters", "layers", "error_tv", "error_bound", "seconds", "peak_bytes"};
-    const Group tested =
-        those_that(summaries, [](const Summary& each) { return !each.worst.test_hash.empty(); });
+    const Group tested = those_that(summaries, [](const Summary& each) { return !each.worst.test_hash.empty(); });
     if (!tested.empty()) names.emplace_back("test_log_likelihood");
   }
   std::vector<Measure> measures;
@@ -163,9 +170,8 @@ SheetCell MeasureReader::median_cell(const Summary& summary, const std::string& 
   if (spread.least < spread.most && options_.spread == "range") {
     result.shown +=
         fmt::format(" ({} to {})", value_cell(column, spread.least).shown, value_cell(column, spread.most).shown);
-  } else if (spread.least < spread.most && options_.spread == "mad" && std::isfinite(spread.mad / spread.median)) {
-    const double percent = 100 * std::abs(spread.mad / spread.median);
-    result.shown += fmt::format(" ±{:.{}f}%", percent, percent > 0 && percent < 0.95 ? 1 : 0);
+  } else if (options_.spread == "mad") {
+    result.shown += deviation_words(spread, column);
   }
   const char* flag = column == "error_kl" ? "kl_rests_on_dropped" : "test_rests_on_dropped";
   if ((column == "error_kl" || column == "test_log_likelihood") && digest_.spread(summary, flag).most > 0) {

@@ -20,16 +20,17 @@ std::string latex_marks(const std::set<std::size_t>& notes) {
   return notes.empty() ? "" : "\\textsuperscript{" + note_letters(notes) + "}";
 }
 
-// A plain number is set as mathematics where that shows: a minus sign, or a power of ten.
+// A number is set as mathematics where that shows: a minus sign, or a power of ten. Its unit or spread stays text.
 std::string latex_value(const SheetCell& cell) {
-  const std::string& shown = cell.shown;
-  if (cell.kind == SheetCell::Kind::kEmpty && shown == "-") return "--";
-  if (cell.kind != SheetCell::Kind::kNumber || shown.find_first_not_of("0123456789.e-") != std::string::npos) {
-    return escape_latex(shown);
+  if (cell.kind == SheetCell::Kind::kEmpty && cell.shown == "-") return "--";
+  const std::string number = cell.shown.substr(0, cell.shown.find(' '));
+  if (cell.kind != SheetCell::Kind::kNumber || number.find_first_not_of("0123456789.e-") != std::string::npos) {
+    return escape_latex(cell.shown);
   }
-  const std::size_t letter = shown.find('e');
-  if (letter == std::string::npos) return shown.starts_with('-') ? "$" + shown + "$" : shown;
-  return fmt::format("${}{{\\times}}10^{{{}}}$", shown.substr(0, letter), shown.substr(letter + 1));
+  const std::string rest = escape_latex(cell.shown.substr(number.size()));
+  const std::size_t letter = number.find('e');
+  if (letter == std::string::npos) return (number.starts_with('-') ? "$" + number + "$" : number) + rest;
+  return fmt::format("${}{{\\times}}10^{{{}}}${}", number.substr(0, letter), number.substr(letter + 1), rest);
 }
 
 std::string latex_head(const Sheet& sheet) {

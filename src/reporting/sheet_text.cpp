@@ -46,13 +46,20 @@ TextGrid grid_of(const Sheet& sheet, Write write) {
   return grid;
 }
 
-// Marks hang to the right of a column of numbers, so that the digits stay in line.
+// Marks and spreads hang to the right of a column of numbers, so that the digits stay in line.
 TextGrid aligned_text_grid(const Sheet& sheet) {
   TextGrid grid = grid_of(sheet, [](const std::string& text, const auto&) { return printable(text); });
-  const TextGrid marks = grid_of(sheet, [](const std::string&, const auto& notes) {
+  TextGrid marks = grid_of(sheet, [](const std::string&, const auto& notes) {
     return notes.empty() ? "" : " [" + note_letters(notes) + "]";
   });
   for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
+    for (std::size_t row = 1; row < grid.size(); ++row) {
+      std::string& text = grid[row][column];
+      const std::size_t spread = text.find(" ±");
+      if (spread == std::string::npos || sheet.rows[row - 1][column].kind != SheetCell::Kind::kNumber) continue;
+      marks[row][column].insert(0, text.substr(spread));
+      text.erase(spread);
+    }
     const std::size_t number_width = is_numeric(sheet, column) ? widest(grid, column) : 0;
     for (std::size_t row = 0; row < grid.size(); ++row) {
       grid[row][column] = padded(grid[row][column], number_width, true) + marks[row][column];

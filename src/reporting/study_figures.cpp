@@ -136,7 +136,7 @@ Panel tradeoff_panel(const Digest& digest, const Tradeoff& tradeoff, const std::
   std::sort(front.points.begin(), front.points.end(),
             [](const auto& left, const auto& right) { return left.x < right.x; });
   panel.curves.push_back(std::move(front));
-    return panel;
+  return panel;
 }
 
 // A network that misses a test sample loses tens of nats, which hides the differences between the good ones.
@@ -226,14 +226,16 @@ std::vector<Figure> tradeoff_figures(const Digest& digest) {
   std::vector<Figure> figures;
   for (const Tradeoff& tradeoff : tradeoffs_of(digest)) {
     const Keys unnamed = keys_except(all_keys(), problem_keys());
-    const Panel error = tradeoff_panel(digest, tradeoff, "error_tv", {kErrorAxis.title}, &TradeoffPoint::on_error_front);
+    const Panel error =
+        tradeoff_panel(digest, tradeoff, "error_tv", {kErrorAxis.title}, &TradeoffPoint::on_error_front);
     Panel logarithmic = error;
     logarithmic.y.logarithmic = true;
     figures.push_back(figure_of(digest, tradeoff.summaries, "pareto error", unnamed));
     figures.back().panels = {error, logarithmic};
     if (tradeoff.summaries.front()->worst.test_hash.empty()) continue;
 
-    const Panel likelihood = tradeoff_panel(digest, tradeoff, "test_log_likelihood", {"test log-likelihood (nats a sample)"}, &TradeoffPoint::on_test_front);
+    const Panel likelihood = tradeoff_panel(digest, tradeoff, "test_log_likelihood",
+                                            {"test log-likelihood (nats a sample)"}, &TradeoffPoint::on_test_front);
     figures.push_back(figure_of(digest, tradeoff.summaries, "pareto test", unnamed));
     figures.back().panels = {likelihood, near_the_best(likelihood)};
   }

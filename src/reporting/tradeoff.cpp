@@ -43,7 +43,7 @@ TradeoffCurve curve_of(const Digest& digest, const Group& summaries, const Keys&
   }
   const auto place = [](const TradeoffPoint& point) {
     if (point.summary->worst.status == status::kUnsupported) return 0.0;
- return point.summary->measured() && point.parameters >= 0 ? point.parameters : HUGE_VAL;
+    return point.summary->measured() && point.parameters >= 0 ? point.parameters : HUGE_VAL;
   };
   std::stable_sort(curve.points.begin(), curve.points.end(),
                    [&](const TradeoffPoint& left, const TradeoffPoint& right) { return place(left) < place(right); });

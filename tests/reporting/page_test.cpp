@@ -44,6 +44,15 @@ TEST_CASE("names reach a figure as text") {
   CHECK_THAT(svg, !HasText("<g> &"));
 }
 
+TEST_CASE("values that are equal, or nearly, are drawn without complaint") {
+  const testing::Sandbox sandbox;
+  for (const double value : {0.0, 1e-13, -2.5, 3e17}) {
+    const Panel panel{{"x"}, {"y"}, {{"flat", {{1, value}, {2, value * (1 + 1e-12)}}}}};
+    render_page(page_with({"flat", "", "", {panel}}), sandbox.path("out"));
+    CHECK(sandbox.shell("cd out && gnuplot -d -e \"formats='svg'\" flat.gp").err.empty());
+  }
+}
+
 TEST_CASE("a figure with nothing to draw is left out") {
   CHECK_THAT(render_page(page_with({"empty", "", "", {{{"x"}, {"y", true}, {{"zero", {{1, 0}}}}}}})), !HasText("<img"));
 }
