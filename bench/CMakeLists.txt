@@ -10,6 +10,10 @@ target_link_libraries(beliefbench_benchmarks PRIVATE beliefbench benchmark::benc
 # The limit that the dense method is held against.
 beliefbench_add_eigen_product(beliefbench_benchmarks native -O3 -march=native)
 
+add_executable(beliefbench_time_network peers/time_network.cpp)
+beliefbench_configure(beliefbench_time_network)
+target_link_libraries(beliefbench_time_network PRIVATE beliefbench)
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tracking/CMakeLists.txt)
   add_subdirectory(tracking)
 endif()

@@ -74,6 +74,9 @@ std::optional<std::vector<Boost>> find_boosts(const Rbm& rbm, double floor, std:
   const Layer hidden = hidden_layer_of(rbm);
   std::vector<Boost> boosts;
   for (std::size_t unit = 0; unit < hidden.units; ++unit) {
+    // A unit without weights scales every state alike.
+    const std::span<const double> weights = hidden.row(unit);
+    if (std::all_of(weights.begin(), weights.end(), [](double weight) { return weight == 0; })) continue;
     std::size_t allowed = slots.size() / 2 + 2;
     const auto add = [&](State state, long double logit) {
       if (slots[state] == 0) {
@@ -85,7 +88,7 @@ std::optional<std::vector<Boost>> find_boosts(const Rbm& rbm, double floor, std:
       ++boost.units;
       return --allowed > 0;
     };
-    if (!LogitSearch(hidden.row(unit), hidden.biases[unit], 1).run(floor, add)) return std::nullopt;
+    if (!LogitSearch(weights, hidden.biases[unit], 1).run(floor, add)) return std::nullopt;
   }
   return boosts;
 }
