@@ -90,7 +90,7 @@ void lazy_apply_kernel(benchmark::State& state) {
   LazyBatch batch;
   LazyPlanner().plan(*network, 0, network->depth(), batch);
   const Distribution start = uniform_distribution(n);
-  LazyState lazy(n, 0);
+  LazyState lazy(n, 0, n - 1);
   for ([[maybe_unused]] const auto iteration : state) {
     lazy.load(start.mass);
     for (const LazyStep& step : batch.steps) lazy.apply(step, batch);
@@ -101,7 +101,7 @@ void lazy_apply_kernel(benchmark::State& state) {
 void lazy_fold_kernel(benchmark::State& state) {
   const int n = start_kernel(state);
   Distribution distribution = uniform_distribution(n);
-  LazyState lazy(n, 0);
+  LazyState lazy(n, 0, n - 1);
   lazy.load(distribution.mass);
   for ([[maybe_unused]] const auto iteration : state) lazy.fold(distribution.mass);
   count_rate(state, "states", static_cast<double>(state_count(n)));

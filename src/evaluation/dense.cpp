@@ -14,17 +14,16 @@ namespace {
 constexpr std::size_t kBlockStates = 128;
 constexpr std::size_t kMostPartialSums = 16;
 
-// The odds of every unit at any state. Each weight is split into a multiple of a coarse quantum, whose sums are exact
-// in doubles, and a tiny rest; sums over each byte of the state are tabulated.
+// The odds of every unit at any state, from tables of sums over each byte of the state.
 class LayerOdds {
  public:
-  explicit LayerOdds(const Layer& layer) : layer_(layer), row_(largest_row(layer)) {
-    if (row_ > kModerateRow) return;
+  explicit LayerOdds(const Layer& layer) : layer_(layer) {
+    if (largest_row(layer) > kModerateRow) return;
     for (std::size_t first = 0; first == 0 || first < layer.inputs; first += kTableBits)
       tables_.push_back(tabulate(first));
   }
 
-  double error() const { return kOddsError + (tables_.empty() ? kExactLogitError : kRounding); }
+  double error() const { return tables_.empty() ? kOddsError + kExactLogitError : kSplitOddsError; }
 
   void at(State above, std::span<UnitOdds> odds) const {
     for (std::size_t unit = 0; unit < layer_.units; ++unit) {
@@ -32,50 +31,35 @@ class LayerOdds {
         odds[unit] = precise_odds(exact_logit(layer_, unit, above));
         continue;
       }
-      Split sum;
+      SplitSum sum;
       State bits = above;
-      for (const std::vector<Split>& table : tables_) {
+      for (const std::vector<SplitSum>& table : tables_) {
         sum = sum + table[(bits % state_count(kTableBits)) * layer_.units + unit];
         bits >>= kTableBits;
       }
-      const double logit = sum.coarse + sum.rest;
-      odds[unit] = precise_odds(logit, (sum.coarse - logit) + sum.rest);
+      odds[unit] = sum.odds();
     }
   }
 
  private:
   static constexpr int kTableBits = 8;
 
-  struct Split {
-    double coarse = 0;
-    double rest = 0;
-    Split operator+(const Split& other) const { return {coarse + other.coarse, rest + other.rest}; }
-  };
-
-  // The quantum is 2^-33, so sums up to 2^20 are exact, and the rests' rounding is under 1e-23.
-  static Split split_weight(double weight) {
-    constexpr double kShift = 0x1.8p19;
-    const double coarse = (weight + kShift) - kShift;
-    return {coarse, weight - coarse};
-  }
-
-  std::vector<Split> tabulate(std::size_t first) const {
+  std::vector<SplitSum> tabulate(std::size_t first) const {
     const std::size_t states = state_count(static_cast<int>(std::min<std::size_t>(kTableBits, layer_.inputs - first)));
-    std::vector<Split> table(states * layer_.units);
+    std::vector<SplitSum> table(states * layer_.units);
     for (std::size_t unit = 0; first == 0 && unit < layer_.units; ++unit)
-      table[unit] = split_weight(layer_.biases[unit]);
+      table[unit] = SplitSum::of(layer_.biases[unit]);
     for (State state = 1; state < states; ++state) {
       for (std::size_t unit = 0; unit < layer_.units; ++unit) {
         table[state * layer_.units + unit] = table[(state & (state - 1)) * layer_.units + unit] +
-                                             split_weight(layer_.row(unit)[first + std::countr_zero(state)]);
+                                             SplitSum::of(layer_.row(unit)[first + std::countr_zero(state)]);
       }
     }
     return table;
   }
 
   Layer layer_;
-  double row_;
-  std::vector<std::vector<Split>> tables_;
+  std::vector<std::vector<SplitSum>> tables_;
 };
 
 // Partial sums let threads work apart; their number depends on the sizes alone.

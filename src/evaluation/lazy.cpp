@@ -29,7 +29,7 @@ class LazyStretch {
 
   bool consume(const LazyStep& step, const LazyBatch& batch) {
     if (!is_sharp_enough(job_, step) || (state_ && !is_same_kind(step, last_))) return false;
-    if (!state_) start(step);
+    if (!state_) start(step, batch);
     layers_since_fold_ += step.layers;
     if (errors_.dropped_with(step.errors) > job_.allowance_per_layer() * static_cast<double>(layers_since_fold_)) {
       fold();
@@ -61,10 +61,11 @@ class LazyStretch {
   }
 
  private:
-  void start(const LazyStep& step) {
+  void start(const LazyStep& step, const LazyBatch& batch) {
     job_.limits.require("the lazy method", LazyState::bytes_needed(step.bits, 0) + 8.0 * distribution_.mass.size(), 0);
     if (step.is_jump()) keep_bits(distribution_, 0, step.bits);
-    state_.emplace(step.bits, 0);
+    const std::span<const Move> moves = batch.moves_of(step);
+    state_.emplace(step.bits, 0, moves.empty() || moves[0].twin == 0 ? 0 : std::countr_zero(moves[0].twin));
     state_->load(distribution_.mass);
     errors_ = LazyErrors(step.bits);
   }
@@ -87,12 +88,10 @@ class LazyStretch {
 
 std::size_t next_lazy_start(const Job& job, std::size_t position) {
   const std::size_t wanted = job.method == Method::kLazy ? 1 : kStepsWorthAFold / 2;
-  const std::size_t window = 3 * wanted;
-  const std::size_t window_end = std::min(job.network.depth(), position + window);
+  const std::size_t window_end = std::min(job.network.depth(), position + 3 * wanted);
   LazyBatch batch;
-  LazyPlanner().plan(job.network, position, std::min(job.network.depth(), window_end + window), batch);
-  for (std::size_t first = 0; first + wanted <= batch.steps.size() && batch.steps[first].first_layer < window_end;
-       ++first) {
+  LazyPlanner().plan(job.network, position, window_end, batch);
+  for (std::size_t first = 0; first + wanted <= batch.steps.size(); ++first) {
     const LazyStep& start = batch.steps[first];
     std::size_t count = 0;
     for (const LazyStep& step : std::span(batch.steps).subspan(first, wanted)) {

@@ -7,7 +7,7 @@
 
 namespace beliefbench::evaluation {
 
-/// `position` if a lazy stretch should start there; otherwise a later layer, before which none does.
+/// `position` if a lazy stretch should start there; otherwise a later layer, up to which other methods should go.
 std::size_t next_lazy_start(const Job& job, std::size_t position);
 
 /// Takes the distribution through the stretch that starts at `position`, folding as often as the allowance demands.

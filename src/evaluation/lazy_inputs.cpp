@@ -72,7 +72,7 @@ std::optional<KernelWithError> evaluate_lazy_inputs(Job& job) {
   if (LazyState::bytes_needed(bits, k) + 16.0 * static_cast<double>(state_count(bits)) > job.limits.bytes)
     return std::nullopt;
 
-  LazyState state(bits, k);
+  LazyState state(bits, k, 0);
   LayerBuffer first_buffer;
   network.fill(0, 1, first_buffer);
   std::optional<FirstLayerErrors> first = load_inputs(first_buffer[0], job.allowance / 4, state);

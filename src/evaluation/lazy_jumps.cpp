@@ -39,12 +39,13 @@ bool JumpReader::read(const std::array<Layer, 3>& layers, const Patterns& patter
   step.layers = 3;
   const std::span<const double> detector = layers[0].row(flag);
   const RowExtremes row = row_extremes(detector, flag, patterns[0][flag]);
-  const long double top = row.highest + layers[0].biases[flag];
-  double largest = static_cast<double>(row.highest - row.lowest) + std::abs(layers[0].biases[flag]);
+  const SplitSum top = row.highest + SplitSum::of(layers[0].biases[flag]);
+  double largest = row.size + std::abs(layers[0].biases[flag]);
+  if (largest > kModerateRow) return false;
 
   const OddsPair& gate = gate_.at(layers[1].biases[flag], layers[1].row(flag)[flag]);
   const double passed = std::max(0.0, gate[1].on - gate[0].on) / gate[0].off;
-  const UnitOdds detected = precise_odds(top);
+  const UnitOdds detected = top.odds();
   Jump& jump = step.jump;
   jump = {patterns[0][flag].positive,
           0,
@@ -77,11 +78,11 @@ bool JumpReader::read(const std::array<Layer, 3>& layers, const Patterns& patter
     largest = std::max(largest, std::abs(flagged_bias) + std::abs(own_weight));
   }
 
-  const double common_misfire = precise_odds(top - patterns[0][flag].common_size).on;
+  const double common_misfire = (top - SplitSum::of(patterns[0][flag].common_size)).odds().on;
   double worst_misfire = 0;
   for (int bit = 0; bit < flag; ++bit) {
     const bool common = bit_of(patterns[0][flag].common, bit) == 1;
-    const double rate = passed * (common ? common_misfire : precise_odds(top - std::abs(detector[bit])).on);
+    const double rate = passed * (common ? common_misfire : (top - SplitSum::of(std::abs(detector[bit]))).odds().on);
     const NarrowState neighbour = jump.source ^ (1U << bit);
     batch.transfers.push_back({neighbour, neighbour, jump.destination, rate});
     worst_misfire = std::max(worst_misfire, rate);
@@ -90,10 +91,9 @@ bool JumpReader::read(const std::array<Layer, 3>& layers, const Patterns& patter
   step.errors.faults = worst_misfire + jump.false_flag + std::max(copy_faults, write_faults);
   // The difference of the gate's two probabilities is off by a share of the smaller one too, as are the miswrites by
   // the rounding of their bias.
-  step.errors.left_out = exp_upper_bound(static_cast<double>(top) - row.costs[0] - row.costs[1] + 1e-6) +
+  step.errors.left_out = exp_upper_bound(top.rounded() - row.costs[0] - row.costs[1] + 1e-6) +
                          4 * (kOddsError + kExactLogitError) * jump.false_flag + 2 * kRounding * largest * write_faults;
-  step.errors.relative =
-      4 * (kOddsError + kExactLogitError + 2 * kRounding) + summed_logit_error(row.terms + 2, largest);
+  step.errors.relative = 4 * (kSplitOddsError + kExactLogitError + 2 * kRounding);
   return largest <= kModerateRow && jump.false_flag < 0.25;
 }
 

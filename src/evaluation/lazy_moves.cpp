@@ -17,81 +17,91 @@ void split_misfire(const Move& move, int misfiring_unit, double rate, LazyBatch&
   batch.transfers.push_back({stayed, moved, moved ^ flip, rate * move.odds.on});
 }
 
-// Returns false if two moves have one source.
+// Returns false if the two have one source.
+bool split_misfires_between(const Move& a, const Move& b, LazyBatch& batch) {
+  const NarrowState difference = a.source ^ b.source;
+  if ((difference & (difference - 1)) != 0) return true;
+  if ((difference & b.misfire_bits) != 0) split_misfire(a, b.unit, b.misfire, batch);
+  if ((difference & a.misfire_bits) != 0) split_misfire(b, a.unit, a.misfire, batch);
+  return difference != 0;
+}
+
+// Returns false if two units have a source in common.
 bool split_misfires_at_sources(const LazyStep& step, LazyBatch& batch) {
   const std::span<const Move> moves = batch.moves_of(step);
   const std::size_t listed_end = batch.transfers.size();
-  for (std::size_t index = 0; index < moves.size(); ++index) {
-    const Move& move = moves[index];
-    for (const Move& other : moves.first(index)) {
-      const NarrowState difference = move.source ^ other.source;
-      if ((difference & (difference - 1)) != 0) continue;
-      if (difference == 0) return false;
-      if ((difference & other.misfire_bits) != 0) split_misfire(move, other.unit, other.misfire, batch);
-      if ((difference & move.misfire_bits) != 0) split_misfire(other, move.unit, move.misfire, batch);
-    }
-    for (std::size_t listed = step.first_transfer; listed < listed_end; ++listed) {
-      const Transfer misfire = batch.transfers[listed];
+  for (std::size_t listed = step.first_transfer; listed < listed_end; ++listed) {
+    const Transfer misfire = batch.transfers[listed];
+    for (const Move& move : moves) {
       if (misfire.trigger == move.source)
         split_misfire(move, std::countr_zero(misfire.from ^ misfire.to), misfire.rate, batch);
+    }
+  }
+  for (std::size_t a = 0; a < moves.size(); a += moves[a].unit_moves()) {
+    for (std::size_t b = 0; b < a; b += moves[b].unit_moves()) {
+      const NarrowState difference = (moves[a].source ^ moves[b].source) & ~(moves[a].twin | moves[b].twin);
+      if ((difference & (difference - 1)) != 0) continue;
+      for (const Move& one : moves.subspan(a, moves[a].unit_moves())) {
+        for (const Move& other : moves.subspan(b, moves[b].unit_moves())) {
+          if (!split_misfires_between(one, other, batch)) return false;
+        }
+      }
     }
   }
   return true;
 }
 
-// Returns the sum of the sizes of the unit's weights and bias.
-double read_move(const Layer& layer, int unit, const RowPattern& pattern, StepErrors& errors, LazyBatch& batch) {
+double list_misfire(NarrowState state, NarrowState own, SplitSum logit, LazyBatch& batch) {
+  batch.transfers.push_back({state, state, state ^ own, logit.odds().on});
+  return batch.transfers.back().rate;
+}
+
+// Returns false if the row is not moderate.
+bool read_move(const Layer& layer, int unit, const RowPattern& pattern, StepErrors& errors, LazyBatch& batch) {
   const std::span<const double> weights = layer.row(unit);
   const RowExtremes row = row_extremes(weights, unit, pattern);
+  if (row.size + std::abs(weights[unit]) + std::abs(layer.biases[unit]) > kModerateRow) return false;
   const NarrowState own = 1U << unit;
   const NarrowState others = ((1U << layer.units) - 1) & ~own;
-  const long double bias = layer.biases[unit];
+  const SplitSum bias = SplitSum::of(layer.biases[unit]);
   // The logit of a flip from 0 is the unit's logit, and from 1 its negative.
-  const long double rise = bias + row.highest;
-  const long double fall = -(bias + weights[unit] + row.lowest);
-  const bool rises = rise >= fall;
-  const NarrowState source = rises ? pattern.positive : (others & ~pattern.positive) | own;
-  const long double top = rises ? rise : fall;
-  const auto opposite_top = static_cast<double>(rises ? fall : rise);
+  const std::array<SplitSum, 2> tops{bias + row.highest, SplitSum() - bias - SplitSum::of(weights[unit]) - row.lowest};
+  const NarrowState side = tops[1].coarse > tops[0].coarse ? 1 : 0;
+  const NarrowState source = pattern.positive ^ (side * (others | own));
 
   const bool has_twin = row.costs[0] < 0.999 * row.costs[1];
-  const NarrowState twin_bit = has_twin ? 1U << row.cheapest_bit : 0;
-  const NarrowState misfire_bits = others & ~twin_bit;
-  const double nearest = row.costs[has_twin ? 1 : 0];
-  const double second_nearest = row.costs[has_twin ? 2 : 1];
+  const NarrowState twin = has_twin ? 1U << row.cheapest_bit : 0;
+  const NarrowState alike = others & ~twin & pattern.common;
   double worst_misfire = 0;
-  for (int twin = 0; twin <= (has_twin ? 1 : 0); ++twin) {
-    const NarrowState state = source ^ (twin * twin_bit);
-    const long double logit = twin == 0 ? top : top - row.costs[0];
-    const NarrowState alike = misfire_bits & pattern.common;
-    const double misfire = alike != 0 ? precise_odds(logit - pattern.common_size).on : 0;
-    batch.moves.push_back({state, unit, precise_odds(logit), alike, misfire});
+  const auto add_source = [&](NarrowState state, SplitSum logit) {
+    const double misfire = alike != 0 ? (logit - SplitSum::of(pattern.common_size)).odds().on : 0;
+    batch.moves.push_back({state, twin, unit, alike, logit.odds(), misfire});
     worst_misfire = std::max(worst_misfire, misfire);
-    for (NarrowState rest = misfire_bits & ~alike; rest != 0; rest &= rest - 1) {
+    for (NarrowState rest = others & ~twin & ~alike; rest != 0; rest &= rest - 1) {
       const int bit = std::countr_zero(rest);
-      const NarrowState neighbour = state ^ (1U << bit);
-      batch.transfers.push_back(
-          {neighbour, neighbour, neighbour ^ own, precise_odds(logit - std::abs(weights[bit])).on});
-      worst_misfire = std::max(worst_misfire, batch.transfers.back().rate);
+      worst_misfire = std::max(
+          worst_misfire, list_misfire(state ^ (1U << bit), own, logit - SplitSum::of(std::abs(weights[bit])), batch));
     }
+  };
+  if (has_twin) {
+    const std::array<SplitSum, 2> logits{tops[side], tops[side] - SplitSum::of(row.costs[0])};
+    const int top_end = bit_of(source, row.cheapest_bit);
+    add_source(source & ~twin, logits[top_end]);
+    add_source(source | twin, logits[1 - top_end]);
+  } else {
+    add_source(source, tops[side]);
   }
 
-  double worst_left_out = static_cast<double>(top) - nearest - second_nearest;
-  // Past a twin's cheap bit the next states are no rarer, so only a unit without one lists its opposite misfire.
-  if (opposite_top > std::max(worst_left_out + 1, kNegligibleLogit) && !(has_twin && layer.units > 2)) {
-    const NarrowState opposite = source ^ others ^ own;
-    batch.transfers.push_back({opposite, opposite, opposite ^ own, precise_odds(rises ? fall : rise).on});
-    worst_misfire = std::max(worst_misfire, batch.transfers.back().rate);
-    worst_left_out = std::max(worst_left_out, opposite_top - row.costs[0]);
-  } else {
-    worst_left_out = std::max(worst_left_out, opposite_top);
+  const double worst_left_out = tops[side].rounded() - row.costs[1] - row.costs[has_twin ? 2 : 0];
+  double opposite_left_out = tops[1 - side].rounded();
+  // Across a twin's cheap bit the next flip is no rarer, so listing one would not help there.
+  if ((!has_twin || layer.units == 2) && opposite_left_out > std::max(worst_left_out + 1, kNegligibleLogit)) {
+    worst_misfire = std::max(worst_misfire, list_misfire(source ^ others ^ own, own, tops[1 - side], batch));
+    opposite_left_out -= row.costs[0];
   }
   errors.faults += worst_misfire;
-  errors.left_out += exp_upper_bound(worst_left_out + 1e-6);
-  const double size =
-      static_cast<double>(row.highest - row.lowest) + std::abs(weights[unit]) + std::abs(layer.biases[unit]);
-  errors.relative = std::max(errors.relative, summed_logit_error(row.terms + 4, size));
-  return size;
+  errors.left_out += exp_upper_bound(std::max(worst_left_out, opposite_left_out) + 1e-6);
+  return true;
 }
 
 }  // namespace
@@ -108,12 +118,12 @@ bool MoveReader::read(const Layer& layer, const RowPattern* patterns, LazyStep& 
       rates[unit] = {{odds[0].on, odds[1].off}};
       errors.faults += std::max(odds[0].on, odds[1].off);
     } else {
-      if (!(read_move(layer, unit, patterns[unit], errors, batch) <= kModerateRow)) return false;
+      if (!read_move(layer, unit, patterns[unit], errors, batch)) return false;
       ++moving_units;
     }
   }
   // A state is multiplied once, and then gets at most one addition from each moving unit.
-  errors.relative += kOddsError + kExactLogitError + (1 + moving_units) * kRounding;
+  errors.relative = kSplitOddsError + kExactLogitError + (1 + moving_units) * kRounding;
   step.errors = errors;
   step.move_count = batch.moves.size() - step.first_move;
   return split_misfires_at_sources(step, batch);

@@ -46,7 +46,7 @@ bool LazyPlanner::scan(std::size_t index, Patterns& patterns, Layer& layer) {
   return true;
 }
 
-// Returns the number of layers to go on by.
+// Returns the number of layers to go on by: 0 if the buffer should be filled again from this one.
 std::size_t LazyPlanner::plan_step(std::size_t index, std::size_t first_layer, LazyBatch& batch) {
   std::array<Layer, 3> layers;
   if (!scan(index, patterns_[0], layers[0])) return 1;
@@ -55,6 +55,7 @@ std::size_t LazyPlanner::plan_step(std::size_t index, std::size_t first_layer, L
              [&](LazyStep& step) { return moves_.read(layers[0], patterns_[0].data(), step, batch); });
     return 1;
   }
+  if (index > 0 && index + 3 > buffer_.size()) return 0;
   const bool planned =
       scan(index + 1, patterns_[1], layers[1]) && scan(index + 2, patterns_[2], layers[2]) &&
       try_step(first_layer, batch, [&](LazyStep& step) {
@@ -65,8 +66,7 @@ std::size_t LazyPlanner::plan_step(std::size_t index, std::size_t first_layer, L
 
 void LazyPlanner::plan(const Network& network, std::size_t first, std::size_t end, LazyBatch& batch) {
   // Layers are read soon after they are made, while they are in the cache.
-  constexpr std::size_t kParametersAtOnce = 1 << 14;
-  constexpr std::size_t kLookAhead = 2;
+  constexpr std::size_t kParametersAtOnce = 1 << 12;
   clear_batch(batch);
   while (first < end) {
     const std::size_t width = network.width(first);
@@ -74,13 +74,15 @@ void LazyPlanner::plan(const Network& network, std::size_t first, std::size_t en
       ++first;
       continue;
     }
-    const std::size_t wanted = std::min(end - first, kParametersAtOnce / (width * (width + 1)));
+    const std::size_t wanted = 3 * block_count(std::min(end - first, kParametersAtOnce / (width * (width + 1))), 3);
+    const std::size_t most = std::min(wanted, network.depth() - first);
     std::size_t count = 1;
-    while (count < wanted + kLookAhead && first + count < network.depth() && network.width(first + count + 1) == width)
-      ++count;
+    while (count < most && network.width(first + count + 1) == width) ++count;
     network.fill(first, count, buffer_);
     std::size_t index = 0;
-    while (index < std::min(wanted, count)) index += plan_step(index, first + index, batch);
+    for (std::size_t taken = 1; taken > 0 && index < std::min(end - first, count); index += taken) {
+      taken = plan_step(index, first + index, batch);
+    }
     first += index;
   }
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
+#include <type_traits>
 
 #include "beliefbench/numerics/parallel.hpp"
 #include "evaluation/distribution.hpp"
@@ -10,19 +12,48 @@ namespace beliefbench::evaluation {
 namespace {
 
 constexpr std::size_t kMostMoves = 2 * SquareLayer::kMaxWidth;
-// States that differ only in these bits have no gap between them.
-constexpr int kFoldBlockBits = 8;
 constexpr std::size_t kStatesPerTask = 1 << 14;
+constexpr std::size_t kLineDoubles = 8;
+
+// The masses of two twins. Every 64-bit CPU has vectors this long, so they need no dispatch.
+using TwinMass = double __attribute__((vector_size(2 * sizeof(double))));
+
+template <class Mass>
+Mass load_mass(const double* place) {
+  Mass mass;
+  std::memcpy(&mass, place, sizeof(mass));
+  return mass;
+}
+
+template <class Mass>
+void add_mass(double* place, Mass added) {
+  const Mass sum = load_mass<Mass>(place) + added;
+  std::memcpy(place, &sum, sizeof(sum));
+}
+
+// value(0), or for twins value(0) and value(1).
+template <class Mass, class Value>
+Mass for_each_lane(Value value) {
+  if constexpr (std::is_same_v<Mass, TwinMass>) {
+    return Mass{value(0), value(1)};
+  } else {
+    return value(0);
+  }
+}
 
 }  // namespace
 
-LazyState::LazyState(int bits, int labels)
+LazyState::LazyState(int bits, int labels, int twin_bit)
     : bits_(bits),
       labels_(labels),
-      cells_(zeroed_states(place(static_cast<NarrowState>(state_count(bits) - 1)) + 2)),
+      twin_bit_(twin_bit),
+      below_twin_((1U << twin_bit) - 1),
+      above_twin_(~((2U << twin_bit) - 1)),
+      storage_(zeroed_states(place(static_cast<NarrowState>(state_count(bits) - 1)) + 2 * kLineDoubles)),
+      cells_(&storage_[(0 - reinterpret_cast<std::uintptr_t>(storage_.data())) / sizeof(double) % kLineDoubles]),
       strayed_(zeroed_states(labels * state_count(bits))) {
   for (int bit = 0; bit < bits; ++bit) {
-    edges_[2 * bit].step = static_cast<std::ptrdiff_t>(place(1U << bit));
+    edges_[2 * bit].step = static_cast<std::ptrdiff_t>(place(rank_of(1U << bit)));
     edges_[2 * bit + 1].step = -edges_[2 * bit].step;
   }
 }
@@ -49,41 +80,65 @@ void LazyState::apply(const LazyStep& step, const LazyBatch& batch) {
   const std::span<const Move> moves = batch.moves_of(step);
   std::array<double, kMostMoves> before;
   for (std::size_t index = 0; index < moves.size(); ++index) before[index] = cell(moves[index].source)[kBase];
-  for (std::size_t index = 0; index < moves.size(); ++index) move_faults(moves[index], before[index]);
+  for (std::size_t index = 0; index < moves.size(); ++index) {
+    if (moves[index].twin == 1U << twin_bit_) {
+      move_faults<TwinMass>(&moves[index], &before[index]);
+      ++index;
+    } else {
+      move_faults<double>(&moves[index], &before[index]);
+    }
+  }
   if (labels_ > 0) move_strayed(moves);
   apply_transfers(batch.transfers_of(step));
   move_ideal(moves);
   add_copies(batch.copies_of(step));
 }
 
-// Everything of one move but its change to `ideal`.
-void LazyState::move_faults(const Move& move, double base_before) {
+// Everything of one move, or of two twins, but the change to `ideal`.
+template <class Mass>
+void LazyState::move_faults(const Move* moves, const double* bases_before) {
+  const Move& move = moves[0];
   double* const source = cell(move.source);
   const Edge& own = edge(move.source, move.unit);
   double* const destination = source + own.step;
-  const double ideal = source[kIdeal];
-  const double moved = ideal * move.odds.on;
-  const std::array<double, 2> misfire{0, move.misfire};
-  double inflow = 0;
-  double out = 0;
-  NarrowState state = move.source;
-  NarrowState misfire_bits = move.misfire_bits;
-  for (const Edge *pair = edges_.data(), *end = pair + 2 * bits_; pair != end;
-       pair += 2, state >>= 1U, misfire_bits >>= 1U) {
-    const Edge& across = pair[state & 1U];
-    const std::ptrdiff_t step = across.step;
-    const double neighbour = source[step + kIdeal];
-    const double shift = moved * across.spread - misfire[misfire_bits & 1U] * neighbour;
-    inflow += across.in * neighbour;
-    out += across.out;
-    if (&across == &own) continue;
-    source[step + kBase] += shift;
-    destination[step + kBase] -= shift;
+  const auto ideal = load_mass<Mass>(source + kIdeal);
+  const auto share = for_each_lane<Mass>([&](int lane) { return moves[lane].odds.on; });
+  const Mass moved = ideal * share;
+  const auto misfire = for_each_lane<Mass>([&](int lane) { return moves[lane].misfire; });
+  Mass inflow = own.in * load_mass<Mass>(destination + kIdeal);
+  Mass out = Mass{} + own.out;
+  NarrowState rest = ((1U << bits_) - 1) & ~(1U << move.unit);
+
+  if constexpr (std::is_same_v<Mass, TwinMass>) {
+    // Across the twin bit, each lane is the other's neighbour.
+    const Edge* across = &edges_[2 * twin_bit_];
+    inflow += Mass{across[0].in * ideal[1], across[1].in * ideal[0]};
+    out += Mass{across[0].out, across[1].out};
+    const Mass shift{moved[1] * across[1].spread, moved[0] * across[0].spread};
+    add_mass(source + kBase, shift);
+    add_mass(destination + kBase, -shift);
+    rest &= ~move.twin;
   }
-  const double faults_moved = move.odds.on * (base_before + inflow - out * ideal);
+  const auto visit_neighbours = [&](NarrowState bits, Mass misfire_rate) {
+    const NarrowState state = move.source;
+    for (; bits != 0; bits &= bits - 1) {
+      const Edge across = edge(state, std::countr_zero(bits));
+      const auto neighbour = load_mass<Mass>(source + across.step + kIdeal);
+      const Mass shift = moved * across.spread - misfire_rate * neighbour;
+      inflow += across.in * neighbour;
+      out += across.out;
+      add_mass(source + across.step + kBase, shift);
+      add_mass(destination + across.step + kBase, -shift);
+    }
+  };
+  visit_neighbours(move.misfire_bits, misfire);
+  visit_neighbours(rest & ~move.misfire_bits, Mass{});
+
+  const Mass faults_moved = share * (load_mass<Mass>(bases_before) + inflow - out * ideal);
   // Across the own bit, each end is the other's neighbour.
-  source[kBase] -= faults_moved + moved * (out + own.in);
-  destination[kBase] += faults_moved + moved * (out + own.in);
+  const Mass shift = faults_moved + moved * (out + own.in);
+  add_mass(source + kBase, -shift);
+  add_mass(destination + kBase, shift);
 }
 
 void LazyState::move_strayed(std::span<const Move> moves) {
@@ -188,47 +243,33 @@ void LazyState::add_copies(std::span<const FlipRates> rates) {
 }
 
 void LazyState::fold(std::span<double> mass) const {
-  const std::size_t block = state_count(std::min(bits_, kFoldBlockBits));
   parallel_blocks(mass.size(), kStatesPerTask, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t first = begin; first < end; first += block)
-      fold_block(static_cast<NarrowState>(first), mass.subspan(first, block));
+    for (auto rank = static_cast<NarrowState>(begin); rank < end; rank += 4) fold_line(rank, mass);
   });
 }
 
-void LazyState::fold_block(NarrowState first, std::span<double> mass) const {
-  const double* const cells = cell(first);
-  const std::size_t size = mass.size();
-  std::array<double, state_count(kFoldBlockBits)> ideal;
-  std::array<double, state_count(kFoldBlockBits)> faults;
-  for (std::size_t index = 0; index < size; ++index) {
-    ideal[index] = cells[2 * index + kIdeal];
-    faults[index] = cells[2 * index + kBase] - false_flags_ * ideal[index];
+// Once the label bits are summed out, a fault in one of them that was never moved has changed nothing.
+void LazyState::fold_line(NarrowState first_rank, std::span<double> mass) const {
+  const double* const line = cells_ + place(first_rank);
+  const NarrowState first = state_of(first_rank);
+  const NarrowState inside = state_of(3);
+  std::array<TwinMass, 2> inflow{};
+  double out = false_flags_;
+  for (NarrowState bits = ((1U << bits_) - (1U << labels_)) & ~inside; bits != 0; bits &= bits - 1) {
+    const Edge& across = edge(first, std::countr_zero(bits));
+    inflow[0] += across.in * load_mass<TwinMass>(line + across.step + kIdeal);
+    inflow[1] += across.in * load_mass<TwinMass>(line + across.step + kIdeal + 2);
+    out += across.out;
   }
-  // Once the label bits are summed out, a fault in one of them that was never moved has changed nothing.
-  for (int bit = labels_; bit < bits_; ++bit) {
-    const std::size_t half = state_count(bit);
-    if (half >= size) {
-      const Edge across = edge(first, bit);
-      const double* const neighbours = cells + across.step + kIdeal;
-#pragma omp simd
-      for (std::size_t index = 0; index < size; ++index)
-        faults[index] += across.in * neighbours[2 * index] - across.out * ideal[index];
-      continue;
-    }
-    const double rise = edges_[2 * bit].out;
-    const double fall = edges_[2 * bit + 1].out;
-    for (std::size_t start = 0; start < size; start += 2 * half) {
-      for (std::size_t off = start; off < start + half; ++off) {
-        const double flow = rise * ideal[off] - fall * ideal[off + half];
-        faults[off] -= flow;
-        faults[off + half] += flow;
-      }
-    }
-  }
-  for (std::size_t index = 0; index < size; ++index) {
-    for (int label = 0; label < labels_; ++label)
-      faults[index] += strayed_[((first + index) ^ unit_mask(label)) * labels_ + label];
-    mass[index] = std::max(0.0, ideal[index] + faults[index]);
+  const int second_bit = twin_bit_ == 0 ? 1 : 0;
+  for (NarrowState lane = 0; lane < std::min<std::size_t>(4, mass.size()); ++lane) {
+    const NarrowState state = first | state_of(lane);
+    const Edge& near = edges_[2 * twin_bit_ + lane % 2];
+    const Edge& far = edges_[2 * second_bit + lane / 2];
+    double faults = line[kBase + lane] + inflow[lane / 2][lane % 2] + near.in * line[kIdeal + (lane ^ 1U)] +
+                    far.in * line[kIdeal + (lane ^ 2U)] - (out + near.spread + far.spread) * line[kIdeal + lane];
+    for (int label = 0; label < labels_; ++label) faults += strayed_[(state ^ unit_mask(label)) * labels_ + label];
+    mass[state] = std::max(0.0, line[kIdeal + lane] + faults);
   }
 }
 

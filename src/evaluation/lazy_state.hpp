@@ -21,7 +21,10 @@ namespace beliefbench::evaluation {
 /// its neighbours, so that part of r is kept apart for each i, as `strayed`.
 class LazyState {
  public:
-  LazyState(int bits, int labels);
+  /// Twins across `twin_bit` are stored side by side, and moved together.
+  LazyState(int bits, int labels, int twin_bit);
+  LazyState(const LazyState&) = delete;
+  LazyState& operator=(const LazyState&) = delete;
   static double bytes_needed(int bits, int labels);
 
   /// Starts again from these masses, with no fault.
@@ -39,7 +42,7 @@ class LazyState {
 
  private:
   static constexpr int kIdeal = 0;
-  static constexpr int kBase = 1;
+  static constexpr int kBase = 4;
 
   /// For one bit at one of its values.
   struct Edge {
@@ -49,27 +52,39 @@ class LazyState {
     double in;            // The rate of coming from it; 0 for a label bit.
   };
 
-  /// The ideal and base of a state lie side by side. Gaps keep neighbours, which would be a power of two apart, from
-  /// evicting each other from the cache.
-  static std::size_t place(NarrowState state) {
-    return 2 * (state + 4 * std::size_t{(state >> 8) + (state >> 13) + (state >> 18)});
+  /// A state's rank has the twin bit moved to the bottom.
+  NarrowState rank_of(NarrowState state) const {
+    return (state & above_twin_) | ((state & below_twin_) << 1U) | ((state >> twin_bit_) & 1U);
   }
-  double* cell(NarrowState state) { return cells_.data() + place(state); }
-  const double* cell(NarrowState state) const { return cells_.data() + place(state); }
+  NarrowState state_of(NarrowState rank) const {
+    return (rank & above_twin_) | ((rank >> 1U) & below_twin_) | ((rank & 1U) << twin_bit_);
+  }
+  /// A cache line holds the ideal masses of four ranks, then their bases. Gaps keep neighbours, which would be a power
+  /// of two apart, from evicting each other. The place is a sum over the rank's bits, so each bit has a fixed step.
+  static std::size_t place(NarrowState rank) {
+    return rank % 4 + 8 * std::size_t{(rank >> 2U) + (rank >> 8U) + (rank >> 13U) + (rank >> 18U)};
+  }
+  double* cell(NarrowState state) { return cells_ + place(rank_of(state)); }
+  const double* cell(NarrowState state) const { return cells_ + place(rank_of(state)); }
   const Edge& edge(NarrowState state, int bit) const { return edges_[2 * bit + ((state >> bit) & 1U)]; }
 
   void move_ideal(std::span<const Move> moves);
-  void move_faults(const Move& move, double base_before);
+  template <class Mass>
+  void move_faults(const Move* moves, const double* bases_before);
   void move_strayed(std::span<const Move> moves);
   void apply_transfers(std::span<const Transfer> transfers);
   void apply_jump(const LazyStep& step, const LazyBatch& batch);
   void add_ideal_keeping_faults(NarrowState state, double mass);
   void add_copies(std::span<const FlipRates> rates);
-  void fold_block(NarrowState first, std::span<double> mass) const;
+  void fold_line(NarrowState first_rank, std::span<double> mass) const;
 
   int bits_;
   int labels_;
-  std::vector<double> cells_;
+  int twin_bit_;
+  NarrowState below_twin_;
+  NarrowState above_twin_;
+  std::vector<double> storage_;
+  double* cells_;  // The first whole cache line of the storage.
   std::vector<double> strayed_;
   std::array<Edge, 2 * SquareLayer::kMaxWidth> edges_{};
   double false_flags_ = 0;

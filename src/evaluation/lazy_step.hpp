@@ -27,11 +27,16 @@ struct FlipRates {
 /// A state whose bit `unit` flips with probability odds.on.
 struct Move {
   NarrowState source;
+  /// If the unit has two sources, the bit between them. Their moves are then side by side, the one with that bit 0
+  /// first.
+  NarrowState twin;
   int unit;
-  UnitOdds odds;
   /// The unit also flips, with probability `misfire`, at the neighbours of the source across these bits.
   NarrowState misfire_bits;
+  UnitOdds odds;
   double misfire;
+
+  std::size_t unit_moves() const { return twin != 0 ? 2 : 1; }
 };
 
 /// Any other fault: `rate` times the ideal mass of `trigger` before the step leaves `from` and reaches `to`.

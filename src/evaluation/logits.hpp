@@ -18,7 +18,7 @@ inline constexpr double kOddsError = 10 * kRounding;
 /// The error in a logit from exact_logit(), wherever its sigmoid does not underflow.
 inline constexpr double kExactLogitError = 2 * 750 * kLongRounding;
 
-/// Rows whose weights and bias sum to more than this in size are not trusted to long doubles.
+/// Rows whose weights and bias sum to more than this in size are summed exactly.
 inline constexpr double kModerateRow = 1e5;
 
 /// Rounding a logit z to a double would cost |z| roundings in the smaller probability, so the rest is carried along.
@@ -35,6 +35,29 @@ inline UnitOdds precise_odds(long double logit) {
   const auto rounded = static_cast<double>(logit);
   return precise_odds(rounded, static_cast<double>(logit - rounded));
 }
+
+/// A sum of up to 64 weights of a moderate row. Each is split into a multiple of 2^-33, whose sums are exact in
+/// doubles, and a rest, whose sums are so small that their rounding is under 1e-22.
+struct SplitSum {
+  double coarse = 0;
+  double rest = 0;
+
+  static SplitSum of(double weight) {
+    constexpr double kShift = 0x1.8p19;
+    const double coarse = (weight + kShift) - kShift;
+    return {coarse, weight - coarse};
+  }
+
+  double rounded() const { return coarse + rest; }
+  /// Within kSplitOddsError.
+  UnitOdds odds() const { return precise_odds(coarse, rest); }
+  SplitSum operator+(const SplitSum& other) const { return {coarse + other.coarse, rest + other.rest}; }
+  SplitSum operator-(const SplitSum& other) const { return {coarse - other.coarse, rest - other.rest}; }
+  /// By a small whole number.
+  SplitSum operator*(double factor) const { return {coarse * factor, rest * factor}; }
+};
+
+inline constexpr double kSplitOddsError = kOddsError + kRounding;
 
 /// A power of two from exp(x) to 4 exp(x), for x <= 0; 1 above. Far cheaper than exp().
 inline double exp_upper_bound(double x) {

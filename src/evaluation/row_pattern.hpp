@@ -12,6 +12,9 @@ struct RowPattern {
   std::uint32_t positive;
   /// The weights whose size is `common_size`: the larger of the first two, since in a sharp unit most are alike.
   std::uint32_t common;
+  /// How many those are, and how many of them are positive.
+  std::int16_t commons;
+  std::int16_t common_positives;
   double common_size;
 };
 

@@ -32,7 +32,7 @@ HWY_INLINE void scan_rows_with(D d, const Layer& layer, RowPattern* patterns) {
     const std::uint32_t others = ((1U << width) - 1) & ~(1U << unit);
     std::uint32_t zeros = lane_bits(d, hn::Eq(hn::LoadU(d, row + last), zero)) << last;
     for (std::size_t at = 0; at < last; at += lanes) zeros |= lane_bits(d, hn::Eq(hn::LoadU(d, row + at), zero)) << at;
-    patterns[unit] = {others & ~zeros, 0, 0, 0};
+    patterns[unit] = {others & ~zeros, 0, 0, 0, 0, 0};
     if (patterns[unit].nonzero == 0) continue;
 
     const std::size_t first = unit == 0 ? 1 : 0;
@@ -47,7 +47,10 @@ HWY_INLINE void scan_rows_with(D d, const Layer& layer, RowPattern* patterns) {
       positive |= lane_bits(d, hn::Gt(weights, zero)) << at;
       common |= lane_bits(d, hn::Eq(hn::Abs(weights), sizes)) << at;
     }
-    patterns[unit] = {others & ~zeros, others & positive, others & common, size};
+    common &= others;
+    const auto commons = static_cast<std::int16_t>(hwy::PopCount(common));
+    const auto common_positives = static_cast<std::int16_t>(hwy::PopCount(common & positive));
+    patterns[unit] = {others & ~zeros, others & positive, common, commons, common_positives, size};
   }
 }
 

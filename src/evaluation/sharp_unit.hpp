@@ -12,35 +12,35 @@ namespace beliefbench::evaluation {
 
 /// What the weights of a unit on the other bits add up to, and the cheapest ways to leave an extreme state.
 struct RowExtremes {
-  long double highest = 0;  ///< The sum of the positive weights.
-  long double lowest = 0;   ///< The sum of the negative ones.
-  /// The three smallest sizes of a weight, in rising order, and the bit of the first.
+  SplitSum highest;  ///< The sum of the positive weights.
+  SplitSum lowest;   ///< The sum of the negative ones.
+  double size;       ///< The sum of their sizes.
+  /// The three smallest sizes, in rising order, and the bit of the first.
   std::array<double, 3> costs;
-  int cheapest_bit = 0;
-  /// The number of terms in each sum.
-  std::size_t terms = 1;
+  int cheapest_bit;
 };
 
 inline RowExtremes row_extremes(std::span<const double> weights, int unit, const RowPattern& pattern) {
   constexpr double kNone = std::numeric_limits<double>::infinity();
-  const int common_count = std::popcount(pattern.common);
-  const int positive_count = std::popcount(pattern.common & pattern.positive);
-  const long double size = pattern.common_size;
-  RowExtremes row{size * positive_count,
-                  size * (positive_count - common_count),
-                  {common_count > 0 ? pattern.common_size : kNone, common_count > 1 ? pattern.common_size : kNone,
-                   common_count > 2 ? pattern.common_size : kNone},
+  const SplitSum common = SplitSum::of(pattern.common_size);
+  RowExtremes row{common * pattern.common_positives,
+                  common * (pattern.common_positives - pattern.commons),
+                  pattern.common_size * pattern.commons,
+                  {pattern.common_size, pattern.commons > 1 ? pattern.common_size : kNone,
+                   pattern.commons > 2 ? pattern.common_size : kNone},
                   std::countr_zero(pattern.common)};
   const NarrowState others = ((1U << weights.size()) - 1) & ~(1U << unit);
   for (NarrowState rest = others & ~pattern.common; rest != 0; rest &= rest - 1) {
     const int bit = std::countr_zero(rest);
     const double cost = std::abs(weights[bit]);
-    row.highest += (weights[bit] + cost) / 2;
-    row.lowest += (weights[bit] - cost) / 2;
+    const SplitSum weight = SplitSum::of(weights[bit]);
+    const double positive = bit_of(pattern.positive, bit);
+    row.highest = row.highest + weight * positive;
+    row.lowest = row.lowest + weight * (1 - positive);
+    row.size += cost;
     if (cost < row.costs[0]) row.cheapest_bit = bit;
-    row.costs = {std::min(row.costs[0], cost), std::clamp(cost, row.costs[0], row.costs[1]),
-                 std::clamp(cost, row.costs[1], row.costs[2])};
-    ++row.terms;
+    row.costs = {std::min(row.costs[0], cost), std::min(std::max(cost, row.costs[0]), row.costs[1]),
+                 std::min(std::max(cost, row.costs[1]), row.costs[2])};
   }
   return row;
 }

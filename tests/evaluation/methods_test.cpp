@@ -1,0 +1,173 @@
+#include <algorithm>
+
+#include "beliefbench/numerics/parallel.hpp"
+#include "evaluation/networks.hpp"
+
+namespace beliefbench::testing {
+namespace {
+
+struct Sized {
+  const char* name;
+  int k;
+  int n;
+  const char* method;
+};
+
+constexpr Sized kConstructed[] = {
+    {"gray", 0, 6, "lazy"},
+    {"gray", 2, 3, "lazy"},
+    {"gray-single", 0, 4, "lazy"},
+    {"gray-single", 1, 1, "butterfly"},
+    {"sutskever-hinton", 0, 4, "lazy"},
+    {"sutskever-hinton", 1, 2, "lazy"},
+    {"tree", 0, 6, "lazy"},
+    {"tree", 2, 3, "lazy"},
+    {"tree", 4, 1, "lazy"},
+    {"tree-wide", 2, 3, "butterfly"},
+    {"rbm", 1, 4, "dense"},
+    {"montufar-fixed", 0, 3, "shallow"},
+    {"montufar-fixed", 2, 2, "shallow"},
+    {"montufar-trainable", 1, 4, "shallow"},
+};
+
+}  // namespace
+
+TEST_CASE("the reference gives a small network's kernel as worked out by hand") {
+  // The hidden unit is on with probability 3/4 or 1/2; the output is on with probability 1/5 or 4/5.
+  StoredNetwork network(1, 1, std::nullopt, {1, 1, 1});
+  std::ranges::copy(std::array{-std::log(3.0), 2 * std::log(4.0)}, network.layers().weights().begin());
+  std::ranges::copy(std::array{std::log(3.0), -std::log(4.0)}, network.layers().biases().begin());
+  const Kernel kernel = evaluate(network, {Method::kReference}).kernel;
+  CHECK(kernel(0, 1) == Approx(0.65).epsilon(1e-14));
+  CHECK(kernel(1, 1) == Approx(0.5).epsilon(1e-14));
+
+  // Unnormalised, (y, x) has the masses 2, 3, 4 and 7 at (0, 0), (1, 0), (0, 1) and (1, 1).
+  const StoredNetwork joint(1, 1, Rbm{{std::log(2.0), std::log(3.0)}, {0}, {0, 0}}, {2});
+  const Kernel conditioned = evaluate(joint, {Method::kReference}).kernel;
+  CHECK(conditioned(0, 1) == Approx(4.0 / 6).epsilon(1e-14));
+  CHECK(conditioned(1, 1) == Approx(7.0 / 10).epsilon(1e-14));
+}
+
+TEST_CASE("every method agrees with the reference on random networks") {
+  Random random(1);
+  for (const double scale : {0.3, 2.0, 40.0}) {
+    CAPTURE(scale);
+    CHECK_THAT(check_every_method(random_network(0, 5, 4, {5, 5, 5}, scale, random)), HasText("butterfly"));
+    CHECK_THAT(check_every_method(random_network(2, 3, 0, {2, 7, 3}, scale, random)), HasText("shallow"));
+    CHECK_THAT(check_every_method(random_network(4, 1, 0, {4, 4, 4, 1}, scale, random)), HasText("butterfly"));
+    check_every_method(random_network(0, 3, 0, {0, 4, 6, 1, 3}, scale, random));
+    check_every_method(random_network(0, 2, 3, {2, 2, 2, 2}, scale, random));
+  }
+  check_every_method(random_network(2, 3, 6, {4, 6, 5}, 1, random));
+  check_every_method(random_network(0, 4, 0, {0, 11, 4}, 1, random));
+}
+
+TEST_CASE("every method agrees with the reference on constructed networks, from blunt to sharp") {
+  for (const Sized& sized : kConstructed) {
+    std::string applied;
+    for (const double sharpness : {1.0, 6.0, 11.0, 25.0}) {
+      for (const char* target : {"dirichlet", "sparse"}) {
+        CAPTURE(sized.name, sized.k, sized.n, sharpness, target);
+        applied += check_every_method(constructed(sized.name, sized.k, sized.n, sharpness, target));
+      }
+    }
+    CHECK_THAT(applied, HasText(sized.method));
+  }
+}
+
+TEST_CASE("every method agrees with the reference when one weight is changed") {
+  Random random(2);
+  for (const Sized& sized : kConstructed) {
+    for (int trial = 0; trial < 12; ++trial) {
+      StoredNetwork network = constructed(sized.name, sized.k, sized.n, trial % 2 == 0 ? 10 : 20);
+      std::span<double> values = trial % 4 < 3 ? network.layers().weights() : network.layers().biases();
+      if (network.depth() == 0) values = network.edit_rbm()->weights;
+      const std::size_t index = random.below(values.size());
+      const double change = std::array{0.01, 3.0, 30.0}[trial % 3] * random.normal();
+      CAPTURE(sized.name, sized.k, sized.n, trial, index, change);
+      values[index] += change;
+      check_every_method(network);
+    }
+  }
+}
+
+TEST_CASE("a change to any one weight shows in the lazy result as it does in the reference") {
+  for (const Sized& sized : {Sized{"gray", 0, 4, ""}, Sized{"sutskever-hinton", 0, 2, ""}, Sized{"tree", 1, 3, ""}}) {
+    StoredNetwork network = constructed(sized.name, sized.k, sized.n, 17);
+    for (double& weight : network.layers().weights()) {
+      const double original = std::exchange(weight, weight + 1.5);
+      require_within_bound(evaluate(network, {Method::kLazy}), evaluate(network, {Method::kReference}), 1e-12);
+      weight = original;
+    }
+  }
+}
+
+TEST_CASE("the fast methods agree with each other where the reference is too slow") {
+  for (const Sized& sized : {Sized{"gray", 0, 10, ""}, Sized{"gray-single", 1, 7, ""},
+                             Sized{"sutskever-hinton", 0, 9, ""}, Sized{"tree", 0, 10, ""}, Sized{"tree", 3, 6, ""}}) {
+    // The second sharpness makes the lazy method fold several times.
+    for (const double sharpness : {25.0, 21.5}) {
+      CAPTURE(sized.name, sharpness);
+      const StoredNetwork network = constructed(sized.name, sized.k, sized.n, sharpness, "dirichlet:0.3");
+      const Evaluation lazy = evaluate(network);
+      CHECK_THAT(lazy.method, HasText("lazy"));
+      require_within_bound(lazy, evaluate(network, {Method::kButterfly, 1e-14}), 1e-12);
+    }
+  }
+}
+
+TEST_CASE("the method follows from the weights") {
+  CHECK(evaluate(constructed("gray", 0, 10, std::nullopt)).method == "lazy");
+  CHECK(evaluate(constructed("gray", 0, 10, 10)).method == "butterfly");
+  CHECK(evaluate(constructed("tree", 4, 5, std::nullopt)).method == "lazy");
+  CHECK(evaluate(constructed("montufar-fixed", 1, 8, std::nullopt)).method == "shallow");
+  CHECK(evaluate(constructed("discriminator", 10, 1, std::nullopt, "boolean")).method == "butterfly");
+  Random random(3);
+  CHECK(evaluate(random_network(0, 8, 8, {8, 8, 8}, 1, random)).method == "dense");
+}
+
+TEST_CASE("one and two threads give the same bits") {
+  Random random(4);
+  const std::vector<std::pair<StoredNetwork, Method>> cases{
+      {constructed("gray", 1, 11, std::nullopt), Method::kAuto},
+      {constructed("sutskever-hinton", 0, 9, 21), Method::kAuto},
+      {constructed("tree", 3, 7, std::nullopt), Method::kAuto},
+      {constructed("tree", 2, 5, 8), Method::kButterfly},
+      {constructed("montufar-trainable", 0, 9, std::nullopt), Method::kAuto},
+      {constructed("montufar-fixed", 3, 6, std::nullopt), Method::kAuto},
+      {random_network(0, 11, 5, {11, 12, 11}, 1, random), Method::kDense}};
+  const int threads = thread_count();
+  for (const auto& each : cases) {
+    set_thread_count(1);
+    const Evaluation one = evaluate(each.first, {each.second});
+    set_thread_count(2);
+    const Evaluation two = evaluate(each.first, {each.second});
+    CAPTURE(one.method);
+    CHECK((one.kernel == two.kernel));
+    CHECK(one.error_bound == two.error_bound);
+  }
+  set_thread_count(threads);
+}
+
+TEST_CASE("a rare input is still resolved, and one that is lost gets a bound of 1") {
+  StoredNetwork network = constructed("gray", 1, 5, 14);
+  // The last layer's copy of y now almost always gives 0.
+  const MutableLayer last = network.layers().edit(network.depth() - 1);
+  last.biases[0] -= 30;
+  require_within_bound(evaluate(network, {Method::kButterfly}), evaluate(network, {Method::kReference}), 1e-12);
+  last.biases[0] -= 2000;
+  CHECK(evaluate(network).error_bound == 1);
+}
+
+TEST_CASE("limits and methods that do not apply are refused by name") {
+  const StoredNetwork network = constructed("gray", 0, 10, 3);
+  CHECK_THROWS_AS(evaluate(network, {Method::kShallow}), Unsupported);
+  CHECK_THROWS_WITH(evaluate(network, {Method::kLazy}), HasText("lazy method applies to no layer"));
+  CHECK_THROWS_WITH(evaluate(network, {Method::kAuto, 1e-12, 1000}), HasText("--max-memory"));
+  CHECK_THROWS_WITH(evaluate(network, {Method::kReference, 1e-12, 1e9, 1e-3}), HasText("--max-seconds"));
+  CHECK_THROWS_WITH(evaluate(network, {Method::kAuto, 0}), HasText("--resolution"));
+  CHECK_THROWS_AS(evaluate(StoredNetwork(0, 2, std::nullopt, {0, 40, 40, 2})), TooLarge);
+  CHECK_THROWS_WITH(parse_method("lasy"), HasText("did you mean 'lazy'"));
+}
+
+}  // namespace beliefbench::testing
