@@ -7,7 +7,8 @@ set_source_files_properties(${sources} PROPERTIES UNITY_GROUP bench)
 target_sources(beliefbench_benchmarks PRIVATE ${sources})
 target_include_directories(beliefbench_benchmarks PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(beliefbench_benchmarks PRIVATE beliefbench benchmark::benchmark OpenMP::OpenMP_CXX)
-# The limit that the dense method is held against.
+# The limits are built for this very CPU, unlike the library that is held against them.
+set_source_files_properties(limits.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native" SKIP_UNITY_BUILD_INCLUSION ON)
 beliefbench_add_eigen_product(beliefbench_benchmarks native -O3 -march=native)
 
 add_executable(beliefbench_time_network peers/time_network.cpp)

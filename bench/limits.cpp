@@ -17,7 +17,7 @@ namespace {
 
 // Exclusive-or on several lanes, so that memory is the limit and not a chain of additions.
 std::uint64_t read_once(std::span<const double> values) {
-  std::array<std::uint64_t, 8> lanes{};
+  std::array<std::uint64_t, 16> lanes{};
   for (std::size_t start = 0; start + lanes.size() <= values.size(); start += lanes.size()) {
     for (std::size_t lane = 0; lane < lanes.size(); ++lane)
       lanes[lane] ^= std::bit_cast<std::uint64_t>(values[start + lane]);

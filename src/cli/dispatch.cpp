@@ -4,10 +4,12 @@
 #include <cstdio>
 #include <new>
 
+#include "beliefbench/fitting/fit.hpp"
 #include "beliefbench/main.hpp"
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/text.hpp"
 #include "cli/command.hpp"
+#include "study/build_stamp.hpp"
 
 namespace beliefbench {
 namespace {
@@ -66,11 +68,14 @@ void reject_unknown_names(const std::vector<cli::Command>& commands, std::span<c
   throw InputError(unknown_name_message("command", words.front(), names));
 }
 
-int dispatch(int argc, const char* const* argv, const Registry& registry) {
+int dispatch(int argc, const char* const* argv, Registry registry) {
+  add_fitted_architectures(registry);
   const std::vector<cli::Command> commands = cli::all_commands();
   cli::Invocation invocation{registry, {argv, argv + argc}, {}};
   CLI::App app("Builds universal approximators from stochastic binary units, and evaluates them exactly.",
                "beliefbench");
+  app.set_version_flag("--version",
+                       std::string(trim(fmt::format("beliefbench {} {}", kBuildStamp.version, kBuildStamp.commit))));
   declare_commands(app, commands);
   try {
     app.parse(argc, argv);

@@ -24,6 +24,25 @@ State next_subset(State subset, State mask) {
   return (subset - mask) & mask;
 }
 
+// The mean logit over the other bits, for each value of the unit's own. The logits lie symmetrically about it.
+std::array<double, 2> middle_logits(const Layer& layer, std::size_t unit) {
+  const std::span<const double> weights = layer.row(unit);
+  double middle = layer.biases[unit] - weights[unit] / 2;
+  for (const double weight : weights) middle += weight / 2;
+  return {middle, middle + weights[unit]};
+}
+
+// Without a search: where the middle logit is not saturated, neither are half of the states.
+std::size_t least_exceptions(const Layer& layer, std::span<const std::size_t> units, double cut) {
+  std::size_t count = 0;
+  for (const std::size_t unit : units) {
+    for (const double middle : middle_logits(layer, unit)) {
+      if (std::abs(middle) < -std::log(cut)) count += state_count(static_cast<int>(layer.units)) / 4;
+    }
+  }
+  return count;
+}
+
 class ExceptionFinder {
  public:
   ExceptionFinder(const Layer& layer, double cut, std::size_t most_states, std::span<const double> mass)
@@ -34,9 +53,8 @@ class ExceptionFinder {
     ++plan.searched_units;
     const std::span<const double> weights = layer_.row(unit);
     const State own = unit_mask(static_cast<int>(unit));
-    double middle = layer_.biases[unit] - weights[unit] / 2;
-    for (const double weight : weights) middle += weight / 2;
-    const std::array<bool, 2> usually_on{middle > 0, middle + weights[unit] > 0};
+    const std::array<double, 2> middle = middle_logits(layer_, unit);
+    const std::array<bool, 2> usually_on{middle[0] > 0, middle[1] > 0};
     if (usually_on[0] || !usually_on[1]) {
       const auto certain = [](bool on) { return on ? UnitOdds{0, 1} : UnitOdds{1, 0}; };
       plan.overwrites.push_back({static_cast<int>(unit), certain(usually_on[0]), certain(usually_on[1])});
@@ -81,16 +99,22 @@ std::optional<ButterflyPlan> plan_butterfly(const Layer& layer, double allowance
     plan.plain.push_back(channel_at(layer, unit, 0));
   }
   std::vector<std::size_t> controlled_units;
-  ExceptionFinder finder(layer, allowance / (8.1 * static_cast<double>(layer.units)), most_exceptions, mass);
+  std::vector<std::size_t> searched_units;
   for (std::size_t unit = 0; unit < layer.units; ++unit) {
     const State controls = plan.controls | patterns[unit].nonzero;
     if (patterns[unit].nonzero == 0) continue;
     if ((controls & ~plain_units) == 0 && std::popcount(controls) <= kMostControls) {
       plan.controls = controls;
       controlled_units.push_back(unit);
-    } else if (!finder.search(unit, plan)) {
-      return std::nullopt;
+    } else {
+      searched_units.push_back(unit);
     }
+  }
+  const double cut = allowance / (8.1 * static_cast<double>(layer.units));
+  if (least_exceptions(layer, searched_units, cut) > most_exceptions) return std::nullopt;
+  ExceptionFinder finder(layer, cut, most_exceptions, mass);
+  for (const std::size_t unit : searched_units) {
+    if (!finder.search(unit, plan)) return std::nullopt;
   }
   std::stable_sort(plan.exceptions.begin(), plan.exceptions.end(),
                    [](const auto& a, const auto& b) { return a.state < b.state; });

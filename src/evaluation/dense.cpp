@@ -74,8 +74,11 @@ void add_states(const LayerOdds& layer_odds, std::size_t units, std::span<const 
   const std::size_t low_size = std::size_t{1} << low_units;
   const std::size_t high_size = std::size_t{1} << (units - low_units);
   const std::size_t block = std::min<std::size_t>(kBlockStates, end - begin);
-  std::vector<double> high(block * high_size);
-  std::vector<double> low(block * low_size);
+  // Kept between calls: fresh memory costs page faults, which threads take in turn.
+  thread_local std::vector<double> tables;
+  tables.resize(std::max(tables.size(), block * (high_size + low_size)));
+  const std::span<double> high = std::span(tables).first(block * high_size);
+  const std::span<double> low = std::span(tables).subspan(high.size());
   std::vector<UnitOdds> odds(units);
   for (State state = begin; state < end;) {
     std::size_t rows = 0;

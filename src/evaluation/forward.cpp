@@ -27,7 +27,8 @@ bool try_butterfly(Job& job, const Layer& layer, double seconds_if_dense, Distri
   constexpr double kMostExceptions = 1 << 24;
   double affordable = kMostExceptions;
   if (job.method != Method::kButterfly) {
-    affordable = std::min(affordable, (seconds_if_dense - butterfly_seconds(width)) / kSecondsPerException);
+    // A search that fails is wasted, so it gets only a part of what it might save.
+    affordable = std::min(affordable, (seconds_if_dense - butterfly_seconds(width)) / (2 * kSecondsPerException));
     if (affordable < 0) return false;
   }
   job.limits.require_states("a layer", width, layer.units > layer.inputs ? 12 : 8);

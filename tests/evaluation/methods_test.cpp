@@ -106,7 +106,7 @@ TEST_CASE("the fast methods agree with each other where the reference is too slo
   for (const Sized& sized : {Sized{"gray", 0, 10, ""}, Sized{"gray-single", 1, 7, ""},
                              Sized{"sutskever-hinton", 0, 9, ""}, Sized{"tree", 0, 10, ""}, Sized{"tree", 3, 6, ""}}) {
     // The second sharpness makes the lazy method fold several times.
-    for (const double sharpness : {25.0, 21.5}) {
+    for (const double sharpness : {25.0, 22.0}) {
       CAPTURE(sized.name, sharpness);
       const StoredNetwork network = constructed(sized.name, sized.k, sized.n, sharpness, "dirichlet:0.3");
       const Evaluation lazy = evaluate(network);
