@@ -8,7 +8,7 @@ namespace {
 
 int run_export(const Invocation& invocation) {
   const Format format = parse_format(invocation.get_or("--format", "csv"), {Format::kCsv, Format::kJson});
-  const Results results = read_results(invocation.get_or("results", ""));
+  const Results results = read_results(invocation.get_or("RESULTS", ""));
   fmt::print("{}", render(results_rows(results, row_filters(invocation), chosen_columns(invocation)), format));
   return kSuccess;
 }

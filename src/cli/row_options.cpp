@@ -13,7 +13,7 @@ constexpr std::array kFilterFlags{"construction", "n", "k", "target", "seed", "t
 }  // namespace
 
 std::vector<Option> with_row_options(const std::vector<Option>& own) {
-  std::vector<Option> options{{"results", "The results file", Option::kRequired}};
+  std::vector<Option> options{{"RESULTS", "The results file", Option::kRequired}};
   options.insert(options.end(), own.begin(), own.end());
   options.push_back({"--where", "Keep rows with COLUMN=VALUES, or !=, <, <=, >, >=; may be repeated", Option::kMany});
   for (const std::string name : kFilterFlags) options.push_back({"--" + name, "Short for --where " + name + "=VALUE"});

@@ -16,7 +16,7 @@ int run_table(const Invocation& invocation) {
   options.lower_bound = invocation.has("--lower-bound");
   options.pivot = invocation.get_or("--pivot", options.pivot);
   options.spread = invocation.get_or("--spread", options.spread);
-  fmt::print("{}", results_table(read_results(invocation.get_or("results", "")), options));
+  fmt::print("{}", results_table(read_results(invocation.get_or("RESULTS", "")), options));
   return kSuccess;
 }
 

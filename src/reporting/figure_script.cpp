@@ -92,15 +92,13 @@ std::string axis_commands(char name, const Axis& axis, const std::vector<double>
   const bool powers = axis.logarithmic && axis.ticks.empty();
   return fmt::format(
       "  unset logscale {0}; set {0}range [{1}:{2}]{3}\n"
-      "  set {0}label {4} noenhanced offset 0,{9}; set m{0}tics {10}\n"
-      "  unset {0}tics; set {0}tics nomirror out scale 0.6,0.3 {5} {6} {7}; set format {0} '{8}'\n",
-      name, low, high, axis.logarithmic ? fmt::format("; set logscale {}", name) : "", gnuplot_string(axis.title),
+      "  unset {0}tics; set {0}tics nomirror out scale 0.6,0.3 {4} {5} {6}; set format {0} '{7}'; set m{0}tics {8}\n",
+      name, low, high, axis.logarithmic ? fmt::format("; set logscale {}", name) : "",
       name == 'x' && has_slanted_ticks(axis) ? "rotate by 40 right" : "norotate autojustify",
-      powers ? "enhanced" : "noenhanced", ticks, powers ? "10^{%T}" : "%g", name == 'x' ? 0.4 : 0,
-      powers && high / low < 2e4 ? 10 : 1);
+      powers ? "enhanced" : "noenhanced", ticks, powers ? "10^{%T}" : "%g", powers && high / low < 2e4 ? 10 : 1);
 }
 
-std::string panel_settings(const Panel& panel) {
+std::string panel_settings(const Panel& panel, double plot_width) {
   std::vector<double> xs;
   std::vector<double> ys;
   for (const Curve& curve : panel.curves) {
@@ -111,6 +109,10 @@ std::string panel_settings(const Panel& panel) {
     }
   }
   std::string out = axis_commands('x', panel.x, xs) + axis_commands('y', panel.y, ys) + "  unset arrow; unset label\n";
+  // gnuplot would put the y axis's title off the page when its numbers are long.
+  out += fmt::format(
+      "  set xlabel {} noenhanced offset 0,0.4\n  set label {} at graph {:.3f},0.5 center rotate by 90 noenhanced\n",
+      gnuplot_string(panel.x.title), gnuplot_string(panel.y.title), (kLineHeight - kAxisRoom) / plot_width);
   for (const AxisLabel& marker : panel.markers) {
     out += fmt::format(
         "  set arrow from first {0}, graph 0 to first {0}, graph 1 nohead dt 3 lc rgb '#B00020'\n"
@@ -211,7 +213,7 @@ std::string figure_script(const Figure& figure) {
   std::string out = script_opening(figure, layout);
   std::size_t number = 0;
   for (const Panel& panel : figure.panels) {
-    out += "\n" + panel_settings(panel);
+    out += "\n" + panel_settings(panel, layout.width / figure.panels.size() - kAxisRoom - kRightRoom);
     std::string plots;
     for (const Curve& curve : panel.curves) {
       const auto entry =

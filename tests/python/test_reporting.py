@@ -107,6 +107,13 @@ def test_the_report_stands_alone_and_keeps_its_figures(beliefbench, study, tmp_p
     assert {row["x"]: row["y"] for row in points}["4"] == "84"
 
 
+def test_the_report_shows_a_history(beliefbench, study, repository, tmp_path):
+    beliefbench("report", study, "--n 2 --k 0 --history", repository / "tests/data/history-v1.h5")
+    trends = (tmp_path / "report.html").read_text().partition("<h2>Trends</h2>")[2]
+    assert "<img" in trends
+    beliefbench("report", study, "--history", study, code=2)
+
+
 def test_a_report_that_cannot_be_made_loses_nothing(beliefbench, study, tmp_path):
     (tmp_path / "report.html").write_text("before")
     assert "apt-get install gnuplot" in beliefbench("report", study, env={"PATH": str(tmp_path)}, code=2).stderr
