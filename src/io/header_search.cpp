@@ -1,10 +1,13 @@
 #include "io/header_search.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "io/input_file.hpp"
+#include "io/record_reader.hpp"
 
 namespace beliefbench::samples {
 namespace {
@@ -107,7 +110,10 @@ class RowJudge {
       if (!is_bits(usual_kinds_[column])) {
         evidence.recurring += recurs_below(index, column) ? 1 : 0;
       } else {
-        const bool alike = kind == usual_kinds_[column] && !is_lone_letter(index, column);
+        // The m of a column of m and f is a word, though the f may be false.
+        const bool is_partner =
+            kind == CellKind::kWord && usual_kinds_[column] == CellKind::kBitWord && recurs_below(index, column);
+        const bool alike = is_partner || (kind == usual_kinds_[column] && !is_lone_letter(index, column));
         ++(alike ? evidence.like_bits_below : evidence.unlike_bits_below);
       }
     }
@@ -137,8 +143,13 @@ class RowJudge {
     if (only_new_words && row.cells.size() < preview_.width) return RowRole::kHeader;
     // Columns named by letters may have a y or an f among them.
     const bool mostly_names = evidence.numbers == 0 && evidence.unlike_bits_below > 2 * evidence.like_bits_below;
-    if (evidence.unlike_bits_below == 0 || (evidence.like_bits_below > 0 && !mostly_names)) return RowRole::kData;
-    const bool could_be_values = evidence.bits == evidence.filled || evidence.recurring > 0;
+    if (evidence.unlike_bits_below == 0) return RowRole::kData;
+    if (evidence.like_bits_below > 0 && !mostly_names) {
+      return evidence.numbers > 0 ? RowRole::kData : RowRole::kHeaderOrData;
+    }
+    const bool is_one_letter = row.cells.size() == 1 && row.cell(0).size() == 1;
+    const bool could_be_values =
+        evidence.bits == evidence.filled || evidence.recurring > 0 || (after_header && is_one_letter);
     return could_be_values || evidence.numbers == evidence.filled ? RowRole::kHeaderOrData : RowRole::kHeader;
   }
 
@@ -162,6 +173,21 @@ class RowJudge {
   bool has_bit_column_ = false;
 };
 
+// A row of names right above the data is no title, even if it has too many or too few.
+void check_header_width(const std::filesystem::path& path, const Preview& preview, const TableStart& start) {
+  if (start.data == 0) return;
+  const PreviewRow& above = preview.rows[start.header.value_or(start.data - 1)];
+  if (above.cells.size() == preview.width || above.filled_width() < 2) return;
+  const auto is_prose = [](const std::string& cell) { return cell.find(' ') != std::string::npos; };
+  const bool has_names =
+      std::any_of(above.cells.begin(), above.cells.end(), is_count_name) ||
+      (preview.delimiter != kBlanks && std::none_of(above.cells.begin(), above.cells.end(), is_prose));
+  if (start.header ? above.filled_width() <= preview.width : !has_names) return;
+  refuse_line(path, above.line,
+              fmt::format("the header has {} names, but the rows have {} cells; if it is a title, give --header no",
+                          above.filled_width(), preview.width));
+}
+
 }  // namespace
 
 TableStart find_table_start(const std::filesystem::path& path, const Preview& preview, const std::string& header) {
@@ -174,6 +200,7 @@ TableStart find_table_start(const std::filesystem::path& path, const Preview& pr
     if (role == RowRole::kHeader || (header == "yes" && !start.header)) {
       start.header = start.data;
     } else if (role == RowRole::kData || start.header) {
+      check_header_width(path, preview, start);
       return start;
     } else {
       refuse_line(

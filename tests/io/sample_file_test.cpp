@@ -96,6 +96,9 @@ TEST_CASE("what is wrong or ambiguous is refused with its line and cause") {
       {"a\n0\n1\n-1\n", "line 4: column 1 ('a'): '-1' is ambiguous"},
       {"pet,b\ncat,0\ndog,1\nfox,1\n", "line 4: column 1 ('pet'): 'fox' is not a bit: it is a third value"},
       {"pet,b\ncat,0\ncat,1\n", "line 2: column 1 ('pet'): 'cat' is the column's only value"},
+      {"x,y\nn,y\nn,n\n", "could be a header or a sample"},
+      {"a,b,count\n0,1\n1,1\n", "line 1: the header has 3 names, but the rows have 2 cells"},
+      {"a,b\n0,1,1\n1,1,0\n0,0,0\n", "line 1: the header has 2 names"},
       {"y,n\n0,1\n1,1\n", "could be a header or a sample; give --header"},
       {"a,b\n0,1\n?,1\n", "line 3: column 1 ('a') has a missing value; --missing drop"},
       {"0,1\n0,1,1\n1,1,0\n", "line 1: the row has 2 cell(s), but the table has 3"},
@@ -121,6 +124,11 @@ TEST_CASE("what is wrong or ambiguous is refused with its line and cause") {
     CAPTURE(each.first.substr(0, 80));
     CHECK_THROWS_WITH(read_text(each.first), HasText(each.second));
   }
+}
+
+TEST_CASE("a first sample of m above f is not taken for a header") {
+  CHECK(counts_in("m\nm\nf\nf\nf\n") == Values{3, 2});
+  CHECK(counts_in("sex\nm\nf\nf\nf\n") == Values{3, 1});
 }
 
 TEST_CASE("--header settles what the file cannot") {
