@@ -78,11 +78,22 @@ class RowJudge {
     return std::any_of(names.begin(), names.end(), [](std::string_view name) { return !is_bits(classify(name)); });
   }
 
+  std::set<std::string> values_below(std::size_t index, std::size_t column) const {
+    std::set<std::string> values;
+    for (std::size_t below = index + 1; below < preview_.rows.size(); ++below) {
+      const PreviewRow& row = preview_.rows[below];
+      if (row.kind(column) != CellKind::kMissing) values.insert(fold_case(row.cell(column)));
+    }
+    return values;
+  }
+
   bool recurs_below(std::size_t index, std::size_t column) const {
     const PreviewRow& row = preview_.rows[index];
     const std::string word = fold_case(row.cell(column));
+    // A copy of the whole row, in a column that has two other values, is a repeated header.
+    const bool copies_count = !has_bit_column_ || values_below(index, column).size() <= 2;
     return std::any_of(preview_.rows.begin() + index + 1, preview_.rows.end(), [&](const PreviewRow& below) {
-      if (has_bit_column_ && below.cells == row.cells) return false;  // Maybe a repeated header.
+      if (!copies_count && below.cells == row.cells) return false;
       return is_numeric(row.kind(column)) ? is_numeric(below.kind(column)) : fold_case(below.cell(column)) == word;
     });
   }
@@ -157,12 +168,7 @@ class RowJudge {
   RowRole role_among_words(std::size_t index, const Evidence& evidence, bool after_header) const {
     if (after_header || evidence.recurring > 0) return RowRole::kData;
     for (std::size_t column = 0; column < preview_.width; ++column) {
-      std::set<std::string> words;
-      for (std::size_t below = index + 1; below < preview_.rows.size(); ++below) {
-        const PreviewRow& row = preview_.rows[below];
-        if (row.kind(column) != CellKind::kMissing) words.insert(fold_case(row.cell(column)));
-      }
-      if (words.size() > 1) return RowRole::kHeader;
+      if (values_below(index, column).size() > 1) return RowRole::kHeader;
     }
     return index + 1 == preview_.rows.size() && evidence.numbers == 0 ? RowRole::kHeader : RowRole::kHeaderOrData;
   }

@@ -56,8 +56,8 @@ def kernel_by_the_manual(path):
 ATTRIBUTES = {"format": "beliefbench-network", "format_version": 1, "k": 1, "n": 2}
 LAYERS = {"layers/widths": [1, 3, 2], "layers/weights": np.arange(9.0) - 4, "layers/biases": np.arange(5.0) - 2,
           "layers/exponents": [0, 1, -1, 0, -2, 0, 1, 0, -3]}
-RBM = {"rbm/weights": np.arange(6.0).reshape(2, 3) / 4, "rbm/hidden_biases": [0.5, -1], "rbm/visible_biases": [1, 0, -2],
-       "layers/widths": [3]}
+RBM = {"rbm/weights": np.arange(6.0).reshape(2, 3) / 4, "rbm/hidden_biases": [0.5, -1],
+       "rbm/visible_biases": [1, 0, -2], "layers/widths": [3]}
 
 
 @pytest.mark.parametrize("construction, k, n", [("gray", 0, 4), ("sutskever-hinton", 1, 2), ("montufar-fixed", 1, 2)])
@@ -178,7 +178,7 @@ def test_absurd_declared_sizes(beliefbench, tmp_path, command, name, shape):
     refused(beliefbench, f"{command} huge.h5", "over the limit")
 
 
-@pytest.mark.parametrize("command", ["target --n 14", "build --construction gray --n 12", "build --construction gray --n 3"])
+@pytest.mark.parametrize("command", ["target --n 14", *(f"build --construction gray --n {n}" for n in (3, 12))])
 @pytest.mark.parametrize("room", [0, 1000, 4000])
 def test_a_write_that_fails_midway_leaves_the_old_file(beliefbench, tmp_path, command, room):
     def limit_file_size():
