@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <limits>
+#include <numeric>
 
 #include "beliefbench/numerics/parallel.hpp"
 #include "beliefbench/numerics/random.hpp"
@@ -14,8 +14,6 @@ namespace beliefbench::verification {
 namespace {
 
 constexpr int kExhaustiveBits = 3;
-/// Past this, stochastic units are bounded along each input's likeliest path instead of being evaluated in full.
-constexpr int kFullyEvaluatedBits = 6;
 
 /// The paper's weights, for each unit in turn, on a random half-space.
 void note_projection_errors(int n, double w, Random& random, Worst& worst) {
@@ -48,9 +46,8 @@ Evidence check_projection(const Trial& trial) {
   return by_error(worst, "n = 1..6, 10 half-spaces each");
 }
 
-/// Feeds one input through the layers, each unit passing on activate(logit), and returns the output.
-template <class Activate>
-double feed_forward(const StoredNetwork& network, State input, Activate&& activate) {
+/// The output for one input if each unit passes on its activation instead of a random bit.
+double deterministic_output(const StoredNetwork& network, State input) {
   std::vector<double> above(network.k());
   for (int bit = 0; bit < network.k(); ++bit) above[bit] = bit_of(input, bit);
   std::vector<double> below;
@@ -58,43 +55,20 @@ double feed_forward(const StoredNetwork& network, State input, Activate&& activa
     const Layer layer = network.layers()[index];
     below.resize(layer.units);
     for (std::size_t unit = 0; unit < layer.units; ++unit) {
-      const std::span<const double> row = layer.row(unit);
-      double logit = layer.biases[unit];
-      for (std::size_t bit = 0; bit < row.size(); ++bit) logit += row[bit] * above[bit];
-      below[unit] = activate(logit);
+      below[unit] =
+          sigmoid(std::inner_product(above.begin(), above.end(), layer.row(unit).begin(), layer.biases[unit]));
     }
     above.swap(below);
   }
   return above.front();
 }
 
-double worst_over_inputs(const Kernel& function, const std::function<double(State)>& error_at) {
-  std::vector<double> errors(function.rows());
-  parallel_for(errors.size(), [&](std::size_t input) { errors[input] = error_at(input); });
-  Worst worst;
-  for (const double error : errors) worst.note(error);
-  return worst.value();
-}
-
 double deterministic_error(const StoredNetwork& network, const Kernel& function) {
-  return worst_over_inputs(function, [&](State input) {
-    return std::abs(feed_forward(network, input, [](double logit) { return sigmoid(logit); }) - function(input, 1));
-  });
-}
-
-/// If the likeliest path ends at the right value, the error is at most the chance that some unit leaves it.
-double stochastic_error(const StoredNetwork& network, const Kernel& function) {
-  if (function.k() <= kFullyEvaluatedBits) return proven_error(network, function);
-  return worst_over_inputs(function, [&](State input) {
-    double least_margin = std::numeric_limits<double>::infinity();
-    double units = 0;
-    const double output = feed_forward(network, input, [&](double logit) {
-      least_margin = std::min(least_margin, std::abs(logit));
-      ++units;
-      return logit > 0 ? 1.0 : 0.0;
-    });
-    return output == function(input, 1) ? std::min(1.0, units * sigmoid(-least_margin)) : 1.0;
-  });
+  std::vector<double> outputs(function.rows());
+  parallel_for(outputs.size(), [&](std::size_t input) { outputs[input] = deterministic_output(network, input); });
+  Worst worst;
+  for (State input = 0; input < outputs.size(); ++input) worst.note(std::abs(outputs[input] - function(input, 1)));
+  return worst.value();
 }
 
 std::vector<Kernel> boolean_functions(int largest_bits) {
@@ -111,8 +85,8 @@ std::vector<Kernel> boolean_functions(int largest_bits) {
   return functions;
 }
 
-Evidence check_functions(const Trial& trial, double (*error_of)(const StoredNetwork&, const Kernel&),
-                         const char* figure) {
+template <class ErrorOf>
+Evidence check_functions(const Trial& trial, ErrorOf error_of, const char* figure) {
   Worst worst;
   bool small_enough = true;
   for (const Kernel& function : boolean_functions(trial.options.function_bits)) {
@@ -134,7 +108,7 @@ std::vector<Claim> discriminator_claims() {
       {"Theorem 6", "2^(n-1) + 1 sigmoid layers give any Boolean function",
        [](const Trial& trial) { return check_functions(trial, deterministic_error, "output error"); }},
       {"Theorem 6, stochastic", "so do the same weights in stochastic units",
-       [](const Trial& trial) { return check_functions(trial, stochastic_error, "total variation"); }},
+       [](const Trial& trial) { return check_functions(trial, proven_error, "total variation"); }},
   };
 }
 

@@ -60,6 +60,22 @@ TEST_CASE("the error never rises with the budget") {
   }
 }
 
+TEST_CASE("nor does it where inputs share soft weights, unit by unit") {
+  for (const char* generator : {"dirichlet", "dirichlet:0.2", "ising", "boolean"}) {
+    for (const auto& [k, n] : {std::pair{2, 2}, {3, 2}, {1, 3}, {2, 3}, {1, 4}}) {
+      const Kernel target = generate_target(generator, k, n, 1);
+      double previous = 1;
+      for (std::int64_t hidden = 1; hidden <= blueprint("montufar-trainable", k, n).size.hidden_units; ++hidden) {
+        CAPTURE(generator, k, n, hidden);
+        const double error =
+            error_of(build("montufar-trainable", target, for_budget(hidden * (k + n + 1) + n)), target);
+        CHECK(error <= previous + kBudgetTolerance);
+        previous = error;
+      }
+    }
+  }
+}
+
 TEST_CASE("the exact size as a budget gives the exact network, and one less a smaller one") {
   for (const int k : {0, 2}) {
     const Kernel target = generate_target("dirichlet", k, 4, 1);

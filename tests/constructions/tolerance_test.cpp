@@ -1,4 +1,3 @@
-#include <array>
 #include <cmath>
 #include <utility>
 
@@ -11,10 +10,12 @@ namespace {
 
 void check_tolerance(const Kernel& target, double tolerance) {
   for (const std::string& name : general_constructions(target.k(), target.n())) {
-    if (name == "montufar-trainable" && target.k() > 0) continue;
-    if (name == "tree-wide" && target.n() << (target.k() - 1) > 8) continue;
+    if (name == "tree-wide" && target.n() << (target.k() - 1) > 12) continue;
     CAPTURE(name, target.k(), target.n(), tolerance);
-    CHECK(error_of(build(name, target, for_tolerance(tolerance)), target) <= tolerance);
+    const Evaluation evaluation = evaluate(*build(name, target, for_tolerance(tolerance)).network);
+    if (tolerance == BuildOptions().tolerance) CHECK(evaluation.error_bound < 1e-9);
+    if (name == "montufar-trainable" && target.k() > 0) continue;
+    CHECK(distance(target, evaluation.kernel).tv + evaluation.error_bound <= tolerance);
   }
 }
 
@@ -27,7 +28,20 @@ TEST_CASE("every construction meets every tolerance on every generator") {
     CAPTURE(generator);
     for (const auto& [k, n] : {std::pair{0, 1}, {0, 2}, {0, 3}, {0, 5}, {1, 1}, {1, 3}, {2, 2}, {3, 1}}) {
       const Kernel target = generate_target(generator, k, n, 1);
-      for (const double tolerance : {1e-2, 1e-5, 1e-9}) check_tolerance(target, tolerance);
+      for (const double tolerance : {1e-2, 1e-6, 1e-9}) check_tolerance(target, tolerance);
+    }
+  }
+}
+
+// Takes about a minute, so it runs only when asked for by its tag.
+TEST_CASE("every size up to 10 bits meets every tolerance on every generator", "[.exhaustive]") {
+  for (const std::string& generator : generator_names()) {
+    CAPTURE(generator);
+    for (int k = 0; k < 10; ++k) {
+      for (int n = 1; n + k <= 10; ++n) {
+        const Kernel target = generate_target(generator, k, n, 1);
+        for (const double tolerance : {1e-2, 1e-4, 1e-6, 1e-9}) check_tolerance(target, tolerance);
+      }
     }
   }
 }
