@@ -14,6 +14,7 @@ import argparse
 import contextlib
 import json
 import multiprocessing
+import os
 import random
 import statistics
 import subprocess
@@ -64,10 +65,13 @@ def time_cases(suite: Path, cases: str) -> dict[str, float]:
 
 def planted_sizes(suite: Path, planted: Path, cases: str) -> dict[str, float]:
     """The slowdown of each case that calls the kernel, as the median of 40 pairs; `compare` has no part in it."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
     pairs = []
     for _ in range(20):
         first, second, third, fourth = (time_cases(each, cases) for each in (suite, planted, planted, suite))
         pairs += [(first, second), (fourth, third)]
+    os.sched_setaffinity(0, cores)
     return {name: statistics.median(new[name] / old[name] for old, new in pairs) for name in pairs[0][0]}
 
 

@@ -10,7 +10,8 @@ void original_kernel(std::span<double> values,
 void slowed_kernel(std::span<double> values,
                    std::span<const Channel> channels) asm("__wrap_" BELIEFBENCH_KERNEL_SYMBOL);
 
-void slowed_kernel(std::span<double> values, std::span<const Channel> channels) {
+// In a section of its own, so that the code of the other kernels keeps its alignment.
+[[gnu::section("planted")]] void slowed_kernel(std::span<double> values, std::span<const Channel> channels) {
   constexpr int kExtraPercent = 15;
   thread_local int owed_percent = 0;
   original_kernel(values, channels);

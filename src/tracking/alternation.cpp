@@ -8,6 +8,7 @@
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/numerics/stopwatch.hpp"
+#include "tracking/process.hpp"
 #include "tracking/stopping_rule.hpp"
 
 namespace beliefbench::tracking {
@@ -46,7 +47,18 @@ std::vector<OpenCase> open_noisy_figures(Comparison& comparison, const Measureme
     }
     cases.back().figures.push_back(&finding);
   }
+  std::stable_partition(cases.begin(), cases.end(), [](const auto& each) { return each.surveyed->single_threaded; });
   return cases;
+}
+
+/// The cases of a batch are all single-threaded, or none is.
+std::size_t batch_size(std::span<const OpenCase> cases) {
+  std::size_t size = 1;
+  while (size < std::min(kCasesInBatch, cases.size()) &&
+         cases[size].surveyed->single_threaded == cases.front().surveyed->single_threaded) {
+    ++size;
+  }
+  return size;
 }
 
 /// Adds two pairs. Returns false, with the reason in the finding, if the round lacks one of its samples.
@@ -88,8 +100,10 @@ class Alternation {
   /// One round of every open case, after which those that are settled are dropped. False if the time ran out.
   bool advance(std::vector<OpenCase>& cases, const StoppingRule& rule) const {
     bool in_time = true;
-    for (std::size_t first = 0; in_time && first < cases.size(); first += kCasesInBatch) {
-      in_time = advance_batch(std::span(cases).subspan(first, std::min(kCasesInBatch, cases.size() - first)), rule);
+    for (std::span rest(cases); in_time && !rest.empty();) {
+      const std::size_t size = batch_size(rest);
+      in_time = advance_batch(rest.first(size), rule);
+      rest = rest.subspan(size);
     }
     std::erase_if(cases, [](const OpenCase& each) { return each.figures.empty(); });
     return in_time;
@@ -103,6 +117,9 @@ class Alternation {
   bool advance_batch(std::span<OpenCase> batch, const StoppingRule& rule) const {
     std::vector<const MeasuredCase*> wanted;
     for (const OpenCase& each : batch) wanted.push_back(each.surveyed);
+    // The cores of a shared machine differ in speed, often by more than any threshold, so a round keeps to one.
+    std::optional<CorePin> pin;
+    if (wanted.front()->single_threaded) pin.emplace();
     Round round;
     for (std::size_t turn = 0; turn < round.size(); ++turn) {
       std::optional<Measurements> measured = sample(is_new_turn(turn), wanted);

@@ -156,6 +156,7 @@ void summarise(Metric& metric, const Json& centre, const Json* deviation) {
 
 MeasuredCase case_of_rows(const BenchmarkRows& rows) {
   MeasuredCase measured{.name = rows.name, .selectors = {{"--benchmark_filter", rows.name}}};
+  measured.single_threaded = (rows.name + "/").find("/threads:1/") != std::string::npos;
   measured.set_status(status::kOk, "");
   for (const Json* row : rows.repetitions) {
     if (field(*row, "error_occurred") == true) measured.set_status(status::kFailed, text_field(*row, "error_message"));

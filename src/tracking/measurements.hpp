@@ -58,7 +58,8 @@ struct MeasuredCase {
   std::string id = {};  ///< Equal for equal workloads.
   std::string name = {};
   std::string machine = {};
-  std::string message = {};  ///< Why it has no timings.
+  std::string message = {};      ///< Why it has no timings.
+  bool single_threaded = false;  ///< False if that is not known.
   /// How to ask its program for it again: values by flag.
   std::map<std::string, std::string> selectors = {};
   std::vector<Metric> metrics = {};

@@ -84,6 +84,18 @@ std::optional<ProcessOutcome> run_process(const std::vector<std::string>& comman
   return outcome;
 }
 
+CorePin::CorePin() {
+  const int core = sched_getcpu();
+  if (core < 0 || sched_getaffinity(0, sizeof allowed_, &allowed_) != 0) return;
+  cpu_set_t one{};
+  CPU_SET(core, &one);
+  pinned_ = sched_setaffinity(0, sizeof one, &one) == 0;
+}
+
+CorePin::~CorePin() {
+  if (pinned_) sched_setaffinity(0, sizeof allowed_, &allowed_);
+}
+
 std::vector<std::string> shell_words(const std::string& text, const std::string& option) {
   wordexp_t expansion{};
   if (wordexp(text.c_str(), &expansion, WRDE_NOCMD) != 0) {

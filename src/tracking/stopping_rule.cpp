@@ -45,7 +45,10 @@ void StoppingRule::judge(Finding& finding) const {
   finding.p_value = kUnknown;
   if (changes.size() < kFewestPairs) return;
   if (const double factor = correction(changes.size()); factor > 0) {
-    if (finding.log_ratio.estimate < 0) std::transform(changes.begin(), changes.end(), changes.begin(), std::negate());
+    // Changes past the threshold share the top rank, or a few disturbed pairs would outweigh many clean ones.
+    const double limit = std::log1p(finding.threshold);
+    const double direction = finding.log_ratio.estimate < 0 ? -1 : 1;
+    for (double& change : changes) change = std::clamp(direction * change, -limit, limit);
     finding.p_value = std::min(1.0, factor * signed_rank_p(changes));
   }
   finding.verdict = judge_noisy(finding, alpha_);

@@ -81,9 +81,11 @@ Measurements measurements_of_study(const Results& results, const std::string& so
     const std::string machine = has_run ? machine_name(runs[row.run]) : "";
     const auto [place, is_new] = places.try_emplace({id, machine}, all.cases.size());
     if (is_new) {
-      all.cases.push_back({.id = id, .name = name, .machine = machine});
-      all.cases.back().selectors = {
-          {"--construction", row.construction}, {"--n", std::to_string(row.n)}, {"--k", std::to_string(row.k)}};
+      all.cases.push_back({.id = id, .name = name, .machine = machine, .single_threaded = row.threads == 1});
+      all.cases.back().selectors = {{"--construction", row.construction},
+                                    {"--n", std::to_string(row.n)},
+                                    {"--k", std::to_string(row.k)},
+                                    {"--threads", std::to_string(row.threads)}};
     }
     all.cases[place->second].set_status(row.status, row.message);
     add_figures(all.cases[place->second], row);

@@ -1,5 +1,7 @@
 #include "tracking/alternation.hpp"
 
+#include <sched.h>
+
 #include <cmath>
 
 #include "support/catch.hpp"
@@ -50,11 +52,40 @@ TEST_CASE("alternation cancels drift, and drops the cases that are settled") {
   for (std::size_t round = 2; round < machine.order.size(); round += 4) CHECK(machine.order.substr(round, 4) == "ABBA");
 }
 
+TEST_CASE("only single-threaded cases keep to one core") {
+  const auto cores = [] {
+    cpu_set_t allowed{};
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    return CPU_COUNT(&allowed);
+  };
+  const int all_cores = cores();
+  std::map<std::string, int> seen;
+  const Sampler program = [&](std::span<const MeasuredCase* const> wanted, double) {
+    for (const MeasuredCase* each : wanted) seen[each->name] = cores();
+    return parse_google_benchmark(R"({"benchmarks": [{"name": "a/threads:16", "real_time": 1},
+                                                     {"name": "a/threads:1", "real_time": 1}]})",
+                                  "suite");
+  };
+  compare_by_alternation(program, program, {}, 1000, [](std::size_t, std::size_t) {});
+  CHECK(seen == std::map<std::string, int>{{"a/threads:1", 1}, {"a/threads:16", all_cores}});
+  CHECK(cores() == all_cores);
+}
+
 TEST_CASE("what is open when the time is up is inconclusive") {
   DriftingMachine machine{.most_processes = 28};
   const Finding slowed = finding_of(machine.run(), "case3", "real_time");
   CHECK(slowed.verdict == Verdict::kInconclusive);
   CHECK(slowed.needed >= 12);
+}
+
+TEST_CASE("a disturbed pair counts no more than a clean one past the threshold") {
+  Finding finding{.before = {.samples = std::vector(20, 1.0)}, .after = {.samples = std::vector(20, 1.15)}};
+  finding.threshold = 0.1;
+  finding.after.samples[7] = 0.5;
+  StoppingRule(0.01, 20).judge(finding);
+  // 21 of the 2^20 patterns of signs are as extreme, at the third look of 20 figures.
+  CHECK(finding.p_value == Approx(21.0 / (1 << 20) * 12 * 20));
+  CHECK(finding.verdict == Verdict::kSlower);
 }
 
 TEST_CASE("the stopping rule keeps the false-alarm rate however long it samples") {
