@@ -13,7 +13,10 @@ std::atomic<bool> a_write_failed = false;
 void take_over_shutdown() {
   H5dont_atexit();
   std::atexit([] {
-    if (!a_write_failed) H5close();
+    if (a_write_failed) return;
+    // A damaged file can leave objects open, of which H5close() would print a list.
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    H5close();
   });
 }
 
