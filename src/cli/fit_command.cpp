@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <optional>
 
@@ -14,11 +15,16 @@
 #include "cli/network_figures.hpp"
 #include "cli/network_options.hpp"
 #include "cli/target_options.hpp"
+#include "evaluation/dense.hpp"
 #include "fitting/architecture.hpp"
 #include "study/interrupts.hpp"
+#include "study/units.hpp"
 
 namespace beliefbench::cli {
 namespace {
+
+// The evaluation gets as long again as the search, and at least this.
+constexpr double kLeastEvaluationSeconds = 5;
 
 std::optional<int> count_flag(const Invocation& invocation, const std::string& flag, int most) {
   const std::optional<std::string> text = invocation.get(flag);
@@ -74,6 +80,17 @@ FitResult fit_with_progress(const Invocation& invocation, const Network* start, 
   return fit(invocation.get_or("--architecture", ""), target, options);
 }
 
+/// Fitted weights are seldom sharp enough for a faster method.
+double dense_evaluation_seconds(const Network& network) {
+  const int row_bits = network.rbm() != nullptr ? 0 : network.k();
+  double seconds = 0;
+  for (std::size_t layer = network.rbm() != nullptr ? 0 : 1; layer < network.depth(); ++layer) {
+    const double states = std::ldexp(1.0, row_bits + static_cast<int>(network.width(layer)));
+    seconds += evaluation::dense_seconds(states, network.width(layer + 1));
+  }
+  return seconds;
+}
+
 int run_fit(const Invocation& invocation) {
   EvaluationOptions evaluation_options = apply_evaluation_options(invocation);
   FitOptions options = read_fit_options(invocation, evaluation_options);
@@ -97,6 +114,7 @@ int run_fit(const Invocation& invocation) {
   write_network_file(output, result.network);
   if (!result.remark.empty())
     print_warnings({fmt::format("{}; {} has the best weights so far", result.remark, output)});
+  release_interrupts();
   if (interrupt_signal() != 0) exit_by_interrupt();
 
   if (!result.architecture.empty()) print_figure("architecture", result.architecture);
@@ -105,8 +123,14 @@ int run_fit(const Invocation& invocation) {
   print_figure("iteration", result.iteration);
   print_figure("weight_decay", result.weight_decay);
   print_figure("fit_seconds", fmt::format("{:.3g}", fit_seconds));
-  // The limit is on the search. One evaluation costs less than a step of it, and must not be refused now.
-  evaluation_options.max_seconds = std::max(evaluation_options.max_seconds, 600.0);
+  evaluation_options.max_seconds = std::max(evaluation_options.max_seconds, kLeastEvaluationSeconds);
+  if (const double seconds = dense_evaluation_seconds(result.network); seconds > evaluation_options.max_seconds) {
+    print_warnings(
+        {fmt::format("the error is not measured, since that would take about {}, beyond --max-seconds; "
+                     "eval can do it",
+                     duration_text(seconds))});
+    return kSuccess;
+  }
   const Evaluation evaluation = evaluate(result.network, evaluation_options);
   print_figure("method", evaluation.method);
   print_figure("error_bound", evaluation.error_bound);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <mutex>
 #include <tuple>
 #include <utility>
@@ -137,6 +138,7 @@ class Search {
     if (!cut_short_) return fmt::format("the best trial was cut short by the limit of {} iterations", plan_.iterations);
     const std::string cause =
         out_of_time_ ? fmt::format("the limit of {:g} s", options_.max_seconds) : "a request to stop";
+    if (std::isnan(best_.candidate.figures.kl)) return fmt::format("cut short by {}, before its first step", cause);
     return fmt::format("cut short by {}, with {} of {} trials finished", cause, trials_done_, trials_);
   }
 

@@ -34,6 +34,14 @@ void catch_interrupts() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+void release_interrupts() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    if (action.sa_handler == note_signal) std::signal(number, SIG_DFL);
+  }
+}
+
 int interrupt_signal() {
   return caught_signal;
 }

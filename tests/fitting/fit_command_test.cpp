@@ -77,6 +77,14 @@ TEST_CASE("a fit that runs out of time or is interrupted saves its best weights"
   CHECK(printed(sandbox.run("eval net.h5"), "parameters") == 54);
 }
 
+TEST_CASE("fit does not spend far more than its time limit on measuring the error") {
+  const Sandbox sandbox;
+  const Outcome outcome = sandbox.run("fit --architecture dbn:4 --n 19 --max-seconds 0.01 --threads 1 --out net.h5");
+  CHECK(printed(outcome, "layers") == 4);
+  CHECK_THAT(outcome.err, HasText("the error is not measured"));
+  CHECK(std::filesystem::exists(sandbox.path("net.h5")));
+}
+
 TEST_CASE("fit refuses bad input before any work, and names the cause") {
   const Sandbox sandbox;
   write_samples(sandbox);

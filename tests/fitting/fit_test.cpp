@@ -151,7 +151,7 @@ TEST_CASE("a fit that is cut short keeps its best weights and says so") {
   FitOptions options;
   SECTION("by time, inside its first sum") {
     options.max_seconds = 1e-12;
-    CHECK_THAT(fit("dbn:3", target, options).remark, HasText("limit of 1e-12 s, with 0 of 20 trials"));
+    CHECK_THAT(fit("dbn:3", target, options).remark, HasText("limit of 1e-12 s, before its first step"));
   }
   SECTION("by the limit on iterations, which a trial that converges does not reach") {
     CHECK_THAT(fit("rbm:3", target, with_effort(2, 5)).remark, HasText("limit of 5 iterations"));
@@ -166,7 +166,7 @@ TEST_CASE("a fit that is cut short keeps its best weights and says so") {
     };
     options.stop_requested = [&] { return enough.load(); };
     const FitResult result = fit("rbm:3", target, options);
-    CHECK_THAT(result.remark, HasText("a request to stop"));
+    CHECK_THAT(result.remark, HasText("a request to stop, with 0 of 20 trials"));
     CHECK(error_of(result.network, target).kl == Approx(shown));
   }
 }
