@@ -44,13 +44,20 @@ void unify_target_names(std::vector<ResultRow>& rows) {
 }
 
 // A generator's content goes with the seed; a file's does not, so any second content under its name is another target.
-std::vector<int> target_versions(const std::vector<ResultRow>& rows) {
-  std::map<std::tuple<std::string, std::int64_t, std::int64_t, std::int64_t>, std::vector<std::string>> contents;
-  std::vector<int> versions;
+std::vector<ContentVersions> content_versions(const std::vector<ResultRow>& rows) {
+  using Place = std::tuple<std::string, std::int64_t, std::int64_t, std::int64_t>;
+  std::map<Place, std::vector<std::string>> targets;
+  std::map<Place, std::vector<std::string>> tests;
+  std::map<Place, std::vector<std::string>> validations;
+  const auto version = [](std::vector<std::string>& seen, const std::string& hash) {
+    return hash.empty() ? -1 : static_cast<std::int64_t>(place_in(seen, hash)) + 1;
+  };
+  std::vector<ContentVersions> versions;
   for (const ResultRow& row : rows) {
-    std::vector<std::string>& hashes = contents[{row.target, row.k, row.n, is_generator(row.target) ? row.seed : -1}];
-    const std::size_t place = row.target_hash.empty() ? 0 : place_in(hashes, row.target_hash);
-    versions.push_back(static_cast<int>(place) + 1);
+    const Place size{row.target, row.k, row.n, -1};
+    const Place draw{row.target, row.k, row.n, is_generator(row.target) ? row.seed : -1};
+    versions.push_back({std::max<std::int64_t>(version(targets[draw], row.target_hash), 1),
+                        version(tests[size], row.test_hash), version(validations[size], row.validation_hash)});
   }
   return versions;
 }
@@ -90,7 +97,7 @@ Digest::Digest(const Results& results, const RowFilters& filters)
   std::vector<std::string> constructions = constructions_in_order(rows_);
   for (const std::string& name : constructions) place_in(families_, family_of(name));
   unify_target_names(rows_);
-  const std::vector<int> versions = target_versions(rows_);
+  const std::vector<ContentVersions> versions = content_versions(rows_);
   std::map<Setting, std::vector<std::size_t>> rows_by_setting;
   for (std::size_t index = 0; index < rows_.size(); ++index) {
     const ResultRow& row = rows_[index];

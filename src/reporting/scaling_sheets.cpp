@@ -111,8 +111,7 @@ Sheet fit_sheet(const Digest& digest, Format format) {
   double least_bytes = HUGE_VAL;
   for (const Summary* summary : summaries)
     least_bytes = std::fmin(least_bytes, digest.spread(*summary, "peak_bytes").least);
-  // Held-out samples change with n and cost next to nothing.
-  const Keys ignored{kOutputs, kTest, kValidation};
+  const Keys ignored{kOutputs};
   const Framing framing(summaries, format, {kInputs, kConstruction}, ignored);
   Sheet sheet = framing.sheet("Cost as a power of the parameters", {{"method"},
                                                                     {"cost"},

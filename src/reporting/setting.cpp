@@ -27,9 +27,10 @@ KeyValue accuracy_key(double value) {
   return {cell.shown_as(shown), -value};
 }
 
-KeyValue hash_key(const std::string& hash) {
+KeyValue machine_key(const RunRow& run) {
   constexpr std::size_t kShortHash = 6;
-  return hash.empty() ? KeyValue() : KeyValue{SheetCell::text(hash).shown_as(hash.substr(0, kShortHash))};
+  if (run.machine_id.empty()) return text_key(run.cpu);
+  return {SheetCell::text(run.machine_id).shown_as(run.machine_id.substr(0, kShortHash))};
 }
 
 KeyValue sharpness_key(const std::string& asked) {
@@ -48,13 +49,14 @@ std::string key_phrase(Key key, const SheetCell& value) {
 
 }  // namespace
 
-Setting setting_of(const ResultRow& row, const RunRow& run, int target_version, std::size_t construction_order) {
+Setting setting_of(const ResultRow& row, const RunRow& run, const ContentVersions& versions,
+                   std::size_t construction_order) {
   Setting setting;
-  setting[kMachine] = run.machine_id.empty() ? text_key(run.cpu) : hash_key(run.machine_id);
+  setting[kMachine] = machine_key(run);
   setting[kTarget] = text_key(row.target);
-  setting[kTargetVersion] = integer_key(target_version);
-  setting[kTest] = hash_key(row.test_hash);
-  setting[kValidation] = hash_key(row.validation_hash);
+  setting[kTargetVersion] = integer_key(versions.target);
+  setting[kTest] = integer_key(versions.test);
+  setting[kValidation] = integer_key(versions.validation);
   setting[kAskedMethod] = text_key(row.asked_method);
   setting[kResolution] = accuracy_key(row.resolution);
   setting[kTolerance] = accuracy_key(row.tolerance);
@@ -83,8 +85,8 @@ SheetColumn key_column(Key key) {
       {"machine_id", "machine"},
       {"target", "target"},
       {"target_version", "target version"},
-      {"test_hash", "test set"},
-      {"validation_hash", "validation set"},
+      {"test_set", "test set"},
+      {"validation_set", "validation set"},
       {"asked_method", "method"},
       {"resolution", "resolution"},
       {"tolerance", "tolerance"},

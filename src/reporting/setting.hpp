@@ -13,7 +13,7 @@ namespace beliefbench::reporting {
 enum Key : std::size_t {
   kMachine,
   kTarget,
-  kTargetVersion,  ///< From 1: tells apart different contents that went by one name.
+  kTargetVersion,  ///< Tells apart different contents that went by one name.
   kTest,
   kValidation,
   kAskedMethod,
@@ -40,8 +40,16 @@ struct KeyValue {
 };
 using Setting = std::array<KeyValue, kKeyCount>;
 
+/// Contents are numbered from 1 within each target and size, since their hashes change with the size. -1 is none.
+struct ContentVersions {
+  std::int64_t target;
+  std::int64_t test;
+  std::int64_t validation;
+};
+
 /// `construction_order` is the place of the row's construction among all.
-Setting setting_of(const ResultRow& row, const RunRow& run, int target_version, std::size_t construction_order);
+Setting setting_of(const ResultRow& row, const RunRow& run, const ContentVersions& versions,
+                   std::size_t construction_order);
 
 Keys all_keys();
 Keys keys_except(Keys keys, const Keys& unwanted);

@@ -113,6 +113,14 @@ TEST_CASE("the report's main figure has the medians, and rings what is not ranke
   CHECK(times[1].ringed);
 }
 
+TEST_CASE("one test file makes one curve, though its hash changes with n") {
+  MadeUpResults study;
+  study.add("gray", 2, 14).test_hash = "two columns";
+  study.add("gray", 3, 51).test_hash = "three columns";
+  const Page page = results_report(study.results(), "");
+  CHECK(page.sections.at(0).figures.at(0).panels.at(0).curves.at(0).points.size() == 2);
+}
+
 TEST_CASE("a file without rows gives an empty table and report") {
   const MadeUpResults study;
   CHECK(study.table() == "There are no rows yet.\n");
