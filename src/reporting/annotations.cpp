@@ -59,6 +59,9 @@ NoteSet Annotator::on_outcome(const Summary& summary) {
   if (summary.missed_tolerance() && !summary.worst.message.empty() && !summary.has_refuted_size()) {
     notes.insert(message_footnote(summary, summary.worst));
   }
+  if (summary.smoothed() && !summary.trades_off()) {
+    notes.insert(footnote("Above the tolerance by design: built for smoothed samples, measured against the raw ones."));
+  }
   if (summary.measured() && !summary.unmeasured_rows.empty()) {
     notes.insert(footnote("Some seeds or repetitions were not measured; the figures are of the others."));
   }

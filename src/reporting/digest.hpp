@@ -31,7 +31,11 @@ struct Summary {
   bool measured() const { return was_measured(worst); }
   /// With a budget, or fitted: size is traded for error, and the tolerance is not expected to be met.
   bool trades_off() const { return worst.budget >= 0 || family_of(worst.construction).ends_with(':'); }
-  bool missed_tolerance() const { return measured() && worst.status != status::kOk && !trades_off(); }
+  /// Built for samples that validation smoothed, and measured against the raw ones: above the tolerance by design.
+  bool smoothed() const {
+    return worst.status == status::kAboveTolerance && worst.message.find("chose the pseudocount") != std::string::npos;
+  }
+  bool missed_tolerance() const { return measured() && worst.status != status::kOk && !trades_off() && !smoothed(); }
   bool has_refuted_size() const { return worst.size_origin == "refuted" && !trades_off(); }
   /// Whether it may take part in ratios and rankings.
   bool comparable() const { return !missed_tolerance() && !has_refuted_size(); }

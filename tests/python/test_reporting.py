@@ -60,6 +60,15 @@ def test_the_table_says_why_theorem_8_misses(beliefbench, study):
     assert max(len(line) for line in beliefbench("table", study, "--k 1 --seed 1").stdout.splitlines()) <= 120
 
 
+def test_a_network_smoothed_by_validation_is_ranked(beliefbench, tmp_path):
+    (tmp_path / "train.csv").write_text("0,0\n0,1\n0,1\n")
+    (tmp_path / "valid.csv").write_text("0,0\n1,1\n")
+    beliefbench("run --construction gray --target train.csv --validation valid.csv --out smoothed.h5")
+    [row] = json.loads(beliefbench("table smoothed.h5 --format json").stdout)["rows"]
+    assert (row["status"], row["ranked"]) == ("above-tolerance", True)
+    assert "by design" in row["notes"][0]
+
+
 def test_every_view_compiles_in_latex(beliefbench, study, tmp_path):
     views = ["--baseline gray --lower-bound", "--pivot none --spread range", "--view formulas", "--view fits",
              "--view threads", "--view sharpness", "--view pareto", "--where budget>0"]
