@@ -33,14 +33,15 @@ TEST_CASE("every construction meets every tolerance on every generator") {
   }
 }
 
-// Takes about a minute, so it runs only when asked for by its tag.
+// Takes over a minute, so it runs only when asked for by its tag.
 TEST_CASE("every size up to 10 bits meets every tolerance on every generator", "[.exhaustive]") {
   for (const std::string& generator : generator_names()) {
-    CAPTURE(generator);
-    for (int k = 0; k < 10; ++k) {
-      for (int n = 1; n + k <= 10; ++n) {
-        const Kernel target = generate_target(generator, k, n, 1);
-        for (const double tolerance : {1e-2, 1e-4, 1e-6, 1e-9}) check_tolerance(target, tolerance);
+    DYNAMIC_SECTION(generator) {
+      for (int k = 0; k < 10; ++k) {
+        for (int n = 1; n + k <= 10; ++n) {
+          const Kernel target = generate_target(generator, k, n, 1);
+          for (const double tolerance : {1e-2, 1e-4, 1e-6, 1e-9}) check_tolerance(target, tolerance);
+        }
       }
     }
   }
