@@ -57,8 +57,8 @@ def read_outcome(path: Path, compare_py: ModuleType) -> Outcome:
 def column(outcomes: list[Outcome], slowed: set[str]) -> dict[str, str]:
     def score(named: Callable[[Outcome], set[str]]) -> str:
         if slowed:
-            return f"{sum(named(each) == slowed for each in outcomes)} right"
-        return f"{sum(bool(named(each)) for each in outcomes)} false alarms"
+            return f"right: {sum(named(each) == slowed for each in outcomes)}"
+        return f"false alarms: {sum(bool(named(each)) for each in outcomes)}"
 
     return {
         "comparisons": str(len(outcomes)),

@@ -149,7 +149,7 @@ void note_time_up(Finding& finding, const StoppingRule& rule, double level) {
   const bool looks_changed = !(std::abs(finding.log_ratio.estimate) <= std::log1p(finding.threshold));
   finding.needed = pairs == 0 ? 0 : repetitions_to_settle(finding, level);
   if (looks_changed) finding.needed = std::max(finding.needed, rule.next_look(pairs));
-  finding.note = fmt::format("time ran out; needs about {} repetitions, has {}", finding.needed, pairs);
+  finding.note = fmt::format("stopped early; needs about {} repetitions, has {}", finding.needed, pairs);
 }
 
 }  // namespace

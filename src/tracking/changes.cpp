@@ -99,9 +99,9 @@ Trend exact_trend(std::span<const Metric> points, const TrendOptions& options) {
   };
   std::size_t anchor = options.since;
   for (std::size_t index = anchor + 1; index < points.size(); ++index) {
-    const std::size_t from = judge(index - 1, index) != Verdict::kSame ? index - 1 : anchor;
+    const std::size_t from = judge(index - 1, index) != Verdict::kUnchanged ? index - 1 : anchor;
     const Verdict verdict = judge(from, index);
-    if (verdict == Verdict::kSame) continue;
+    if (verdict == Verdict::kUnchanged) continue;
     const bool worse = verdict == Verdict::kWorse;
     trend.changes.push_back({from + 1 == index ? Change::kStep : Change::kCreep, from, index, points[from].typical(),
                              points[index].typical(), worse,

@@ -47,7 +47,8 @@ Sheet findings_sheet(const std::vector<const Finding*>& findings) {
 std::vector<const Finding*> worth_listing(const Comparison& comparison) {
   std::vector<const Finding*> listed;
   for (const Finding& finding : comparison.findings) {
-    if (finding.verdict != Verdict::kSame || is_noisy(finding.after.kind)) listed.push_back(&finding);
+    const bool never_exists = finding.verdict == Verdict::kSkipped && finding.after.text == status::kUnsupported;
+    if (finding.verdict != Verdict::kUnchanged && !never_exists) listed.push_back(&finding);
   }
   std::stable_sort(listed.begin(), listed.end(), [](const auto* a, const auto* b) { return a->verdict < b->verdict; });
   return listed;
@@ -64,7 +65,7 @@ std::string headline(const Comparison& comparison, bool strict) {
 
 std::string tally(const Comparison& comparison) {
   std::string counts;
-  for (int index = 0; index <= static_cast<int>(Verdict::kSame); ++index) {
+  for (int index = 0; index <= static_cast<int>(Verdict::kUnchanged); ++index) {
     const auto verdict = static_cast<Verdict>(index);
     const std::size_t count = comparison.count(verdict);
     if (count > 0) counts += fmt::format("{}{} {}", counts.empty() ? "" : ", ", count, verdict_name(verdict));

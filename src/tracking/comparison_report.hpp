@@ -10,7 +10,7 @@ namespace beliefbench::tracking {
 /// A value in the unit that suits its kind; `text` is a status's name.
 SheetCell metric_cell(MetricKind kind, double value, const std::string& text);
 
-/// Text, Markdown or JSON. Only JSON lists the figures without noise that did not change.
+/// Text, Markdown or JSON. Only JSON lists what is unchanged, or unsupported on both sides.
 std::string render_comparison(const Comparison& comparison, Format format, bool strict);
 std::string comparison_as_json(const Comparison& comparison, bool strict);
 

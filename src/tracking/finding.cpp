@@ -8,7 +8,7 @@ namespace beliefbench::tracking {
 
 const char* verdict_name(Verdict verdict) {
   constexpr std::array kNames{"slower", "worse", "vanished", "inconclusive", "faster",
-                              "better", "added", "skipped",  "same"};
+                              "better", "added", "skipped",  "same",         "unchanged"};
   return kNames.at(static_cast<std::size_t>(verdict));
 }
 
@@ -23,8 +23,8 @@ Verdict judge_at_once(const Metric& before, const Metric& after, double threshol
   const double smaller = std::min(old_value, new_value);
   // An error is itself a rounded sum, which its bound does not cover.
   const double rounding = after.kind == MetricKind::kError ? 1e-12 * larger : 0;
-  if (larger - smaller <= before.bound + after.bound + rounding) return Verdict::kSame;
-  if (after.kind == MetricKind::kMemory && larger <= smaller * (1 + threshold)) return Verdict::kSame;
+  if (larger - smaller <= before.bound + after.bound + rounding) return Verdict::kUnchanged;
+  if (after.kind == MetricKind::kMemory && larger <= smaller * (1 + threshold)) return Verdict::kUnchanged;
   return new_value > old_value ? Verdict::kWorse : Verdict::kBetter;
 }
 

@@ -9,7 +9,7 @@
 namespace beliefbench::tracking {
 
 /// In the order in which reports list them.
-enum class Verdict { kSlower, kWorse, kVanished, kInconclusive, kFaster, kBetter, kAdded, kSkipped, kSame };
+enum class Verdict { kSlower, kWorse, kVanished, kInconclusive, kFaster, kBetter, kAdded, kSkipped, kSame, kUnchanged };
 
 const char* verdict_name(Verdict verdict);
 bool is_regression(Verdict verdict);
@@ -31,7 +31,7 @@ struct Finding {
   double worse_sign() const { return after.kind == MetricKind::kRate ? -1 : 1; }
 };
 
-/// kWorse, kBetter or kSame, for a figure that needs no statistics. Only memory uses the threshold.
+/// kWorse, kBetter or kUnchanged, for a figure that needs no statistics. Only memory uses the threshold.
 Verdict judge_at_once(const Metric& before, const Metric& after, double threshold);
 
 /// The verdict on a noisy figure whose `log_ratio` and `p_value` are known.

@@ -41,12 +41,12 @@ bool restates_time(const std::string& rate, const MeasuredCase& before, const Me
 Finding status_finding(const MeasuredCase& before, const MeasuredCase& after) {
   Finding finding{after.id, after.name, *before.find("status"), *after.find("status")};
   finding.verdict = judge_at_once(finding.before, finding.after, 0);
-  if (!before.was_timed() && finding.verdict == Verdict::kSame) {
+  if (!before.was_timed() && finding.verdict == Verdict::kUnchanged) {
     finding.verdict = after.status() == status::kFailed ? Verdict::kInconclusive : Verdict::kSkipped;
   } else if (after.status() == kSkippedStatus) {
     finding.verdict = Verdict::kVanished;
   }
-  if (finding.verdict != Verdict::kSame) finding.note = after.message.empty() ? before.message : after.message;
+  if (finding.verdict != Verdict::kUnchanged) finding.note = after.message.empty() ? before.message : after.message;
   return finding;
 }
 

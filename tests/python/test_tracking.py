@@ -56,7 +56,7 @@ def test_results_files(beliefbench, tmp_path):
     with h5py.File(tmp_path / "new.h5", "r+") as file:
         file["results/parameters"][0] += 1
     found = verdicts(beliefbench("compare old.h5 new.h5 --metric noise-free --format json", code=1))
-    assert [metric for (_, metric), verdict in found.items() if verdict != "same"] == ["parameters"]
+    assert [metric for (_, metric), verdict in found.items() if verdict != "unchanged"] == ["parameters"]
 
 
 def test_running_two_builds_of_beliefbench(beliefbench, program):
