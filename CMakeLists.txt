@@ -20,7 +20,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(src)
-include(cmake/install.cmake OPTIONAL)
+include(cmake/install.cmake)
 if(BELIEFBENCH_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -15,6 +15,4 @@ add_executable(beliefbench_time_network peers/time_network.cpp)
 beliefbench_configure(beliefbench_time_network)
 target_link_libraries(beliefbench_time_network PRIVATE beliefbench)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tracking/CMakeLists.txt)
-  add_subdirectory(tracking)
-endif()
+add_subdirectory(tracking)

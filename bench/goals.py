@@ -73,7 +73,8 @@ def show_speed(times: dict[str, Measured]) -> None:
     product = min((times[name] for name in PRODUCTS), key=lambda each: each.milliseconds)
     show_ratio("flop rate of `dense` over Eigen's", product, times["kernel/dense/n:14/threads:1"], 0.7, True)
     for what, (case, goal) in SHARED.items():
-        show_ratio(f"two threads against one: {what}", times[f"{case}/threads:1"], times[f"{case}/threads:2"], goal, True)
+        one, two = (times[f"{case}/threads:{threads}"] for threads in (1, 2))
+        show_ratio(f"two threads against one: {what}", one, two, goal, True)
 
 
 def show_memory(build: Path) -> None:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian packages that are missing from the groups named: build, test, lint.
+# Installs the Debian packages that are missing from the groups named: build, test, lint, experiments.
 # Elsewhere it names them, and leaves it to the build to say whether one is really absent.
 set -euo pipefail
 
@@ -8,12 +8,13 @@ declare -A groups=(
     nlohmann-json3-dev libboost-dev catch2 liblbfgs-dev libbenchmark-dev gnuplot-nox"
   [test]="git python3-pytest python3-h5py python3-numpy python3-pandas python3-xarray python3-h5netcdf
     openmpi-bin texlive-latex-base texlive-latex-recommended dpkg-dev file"
+  [experiments]="libbenchmark-tools python3-scipy"
   [lint]="clang-format clang-tidy libomp-dev shellcheck flake8 mypy"
 )
 
 wanted=()
 for group in "$@"; do
-  read -r -d '' -a names <<<"${groups[$group]:?is no group of packages; use build, test or lint}" || true
+  read -r -d '' -a names <<<"${groups[$group]:?is no group of packages; use build, test, lint or experiments}" || true
   wanted+=("${names[@]}")
 done
 

@@ -16,13 +16,7 @@ target_link_libraries(beliefbench PRIVATE
 
 include(${PROJECT_SOURCE_DIR}/cmake/eigen_product.cmake)
 
-# A command is offered if its file is there.
-file(GLOB command_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cli cli/*_command.cpp)
-list(TRANSFORM command_files REPLACE "(.*)\\.cpp" "COMMAND(\\1)")
-list(JOIN command_files " " command_list)
-file(CONFIGURE OUTPUT generated/command_list.inc CONTENT "${command_list}\n")
-target_include_directories(beliefbench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-include(${PROJECT_SOURCE_DIR}/cmake/provenance.cmake OPTIONAL)
+include(${PROJECT_SOURCE_DIR}/cmake/provenance.cmake)
 
 add_executable(beliefbench_program main.cpp)
 beliefbench_configure(beliefbench_program)

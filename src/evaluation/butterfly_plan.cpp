@@ -43,6 +43,28 @@ std::size_t least_exceptions(const Layer& layer, std::span<const std::size_t> un
   return count;
 }
 
+// The outcomes of a state double with each unit that is soft there, which can cost far more than finding the units.
+double outcome_cost_in_exceptions(std::span<const ButterflyPlan::Exception> exceptions) {
+  constexpr double kSoft = 1e-4;
+  constexpr double kOutcomesPerException = 16;
+  double total = 0;
+  for (std::size_t index = 0; index < exceptions.size();) {
+    double soft_outcomes = 1;
+    double rare_turns = 0;
+    for (const State state = exceptions[index].state; index < exceptions.size() && exceptions[index].state == state;
+         ++index) {
+      const UnitOdds odds = exceptions[index].departure.odds;
+      if (std::min(odds.on, odds.off) > kSoft) {
+        soft_outcomes *= 2;
+      } else {
+        ++rare_turns;
+      }
+    }
+    total += soft_outcomes * (1 + rare_turns);
+  }
+  return total / kOutcomesPerException;
+}
+
 class ExceptionFinder {
  public:
   ExceptionFinder(const Layer& layer, double cut, std::size_t most_states, std::span<const double> mass)
@@ -118,6 +140,7 @@ std::optional<ButterflyPlan> plan_butterfly(const Layer& layer, double allowance
   }
   std::stable_sort(plan.exceptions.begin(), plan.exceptions.end(),
                    [](const auto& a, const auto& b) { return a.state < b.state; });
+  if (outcome_cost_in_exceptions(plan.exceptions) > static_cast<double>(most_exceptions)) return std::nullopt;
   if (plan.controls != 0) {
     plan.controlled.resize(state_count(std::popcount(plan.controls)));
     State value = 0;

@@ -37,8 +37,8 @@ struct ButterflyPlan {
   ErrorLedger error;
 };
 
-/// Plans a square layer so as to drop at most half of `allowance`, or gives up past `most_exceptions`. Given the
-/// `mass` that the plan will be applied to, it leaves out exceptions that next to no mass meets.
+/// Plans a square layer so as to drop at most half of `allowance`, or gives up past the cost of `most_exceptions`.
+/// Given the `mass` that the plan will be applied to, it leaves out exceptions that next to no mass meets.
 std::optional<ButterflyPlan> plan_butterfly(const Layer& layer, double allowance, std::size_t most_exceptions,
                                             std::span<const double> mass = {});
 

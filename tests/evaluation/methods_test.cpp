@@ -118,12 +118,18 @@ TEST_CASE("the fast methods agree with each other where the reference is too slo
 
 TEST_CASE("the method follows from the weights") {
   CHECK(evaluate(constructed("gray", 0, 10, std::nullopt)).method == "lazy");
-  CHECK(evaluate(constructed("gray", 0, 10, 10)).method == "butterfly");
+  CHECK(evaluate(constructed("gray", 0, 12, 10)).method == "butterfly");
   CHECK(evaluate(constructed("tree", 4, 5, std::nullopt)).method == "lazy");
   CHECK(evaluate(constructed("montufar-fixed", 1, 8, std::nullopt)).method == "shallow");
   CHECK(evaluate(constructed("discriminator", 10, 1, std::nullopt, "boolean")).method == "butterfly");
   Random random(3);
   CHECK(evaluate(random_network(0, 8, 8, {8, 8, 8}, 1, random)).method == "dense");
+}
+
+TEST_CASE("a wide layer of soft units goes to the dense method, whose time is known beforehand") {
+  Random random(10);
+  const StoredNetwork network = random_network(0, 18, 1, {18, 18}, 1, random);
+  CHECK_THROWS_WITH(evaluate(network, {Method::kAuto, 1e-12, 1e9, 0.1}), HasText("a dense layer would take"));
 }
 
 TEST_CASE("one and two threads give the same bits") {
