@@ -126,8 +126,15 @@ Panel tradeoff_panel(const Digest& digest, const Tradeoff& tradeoff, const std::
   for (const TradeoffCurve& source : tradeoff.curves) {
     Curve curve{source.name + (source.cut_short.empty() ? "" : " (cut short)")};
     curve.colour = digest.colour_of(source.points.front().summary->worst.construction);
+    bool was_exact = false;
     for (const TradeoffPoint& point : source.points) {
       if (!point.summary->measured()) continue;
+      // A line from the exact network to a smoothed one would read as if size had raised the error.
+      if (was_exact && point.summary->smoothed()) {
+        panel.curves.push_back(curve);
+        curve.points.clear();
+      }
+      was_exact = point.summary->worst.status == status::kOk;
       curve.points.push_back(plot_point(digest, *point.summary, point.parameters, column));
       if (point.*on_front) front.points.push_back({point.parameters, curve.points.back().y});
     }

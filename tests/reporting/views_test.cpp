@@ -2,6 +2,7 @@
 
 #include "made_up_results.hpp"
 #include "reporting/power_law.hpp"
+#include "reporting/study_figures.hpp"
 #include "support/catch.hpp"
 
 using namespace beliefbench;
@@ -57,6 +58,20 @@ TEST_CASE("the minimal sharpness stands beside the usual one") {
   const auto row = study.json_rows({.view = "sharpness"}).at(0);
   CHECK(row["sharpness"] == 14.5);
   CHECK(row["auto_sharpness"] == 17);
+}
+
+TEST_CASE("no line leads from an exact network to its smoothed twin") {
+  MadeUpResults study;
+  study.add("gray", 8, 2000).budget = 5000;
+  ResultRow& smoothed = study.add("gray", 8, 2000);
+  smoothed.error_tv = 0.1;
+  smoothed.status = status::kAboveTolerance;
+  smoothed.message = "validation chose the pseudocount 0.03";
+  const reporting::Digest digest(study.results(), {});
+  const std::vector<Curve> curves = reporting::tradeoff_figures(digest).at(0).panels.at(0).curves;
+  CHECK(curves.at(0).points.size() == 1);
+  CHECK(curves.at(1).name == curves.at(0).name);
+  CHECK(curves.at(1).points.at(0).y == 0.1);
 }
 
 TEST_CASE("the Pareto front takes in budgets and fits, and marks a curve that was cut short") {
