@@ -29,7 +29,7 @@ int run_build(const Invocation& invocation) {
   const EvaluationOptions evaluation = apply_evaluation_options(invocation);
   BuildOptions options = read_build_options(invocation);
   options.max_seconds = evaluation.max_seconds;
-  check_output(invocation, {"--target"});
+  check_output(invocation, network_file_format(), {"--target"});
 
   const KernelShape shape = chosen_shape(invocation);
   const Blueprint blueprint = construction->blueprint(shape.k, shape.n);

@@ -14,7 +14,7 @@ int run_eval(const Invocation& invocation) {
   const EvaluationOptions options = apply_evaluation_options(invocation);
   const std::unique_ptr<Network> network = open_network_file(invocation.get_or("network", ""));
   require_network_bits(invocation, *network);
-  check_output(invocation, {"network", "--target", "--test"});
+  check_output(invocation, kernel_format(), {"network", "--target", "--test"});
   const int kernels = 1 + (invocation.has("--target") ? 1 : 0) + (invocation.has("--test") ? 1 : 0);
   require_memory("the network's kernel", kernels * bytes_of_kernel(network->k(), network->n()), options);
   std::optional<Kernel> target;

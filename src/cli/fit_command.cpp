@@ -96,7 +96,7 @@ int run_fit(const Invocation& invocation) {
   FitOptions options = read_fit_options(invocation, evaluation_options);
   const std::unique_ptr<Network> start = open_start(invocation);
   // --out may be --from: the start is read whole before the file is replaced.
-  check_output(invocation, {"--target", "--validation", "--test"});
+  check_output(invocation, network_file_format(), {"--target", "--validation", "--test"});
   const KernelShape shape = start ? KernelShape{start->k(), start->n()} : chosen_shape(invocation);
   require_memory("the target with its held-out counts", 4 * bytes_of_kernel(shape.k, shape.n), evaluation_options);
   const Kernel target = start ? load_target_for(invocation, *start) : load_chosen_target(invocation);

@@ -8,7 +8,7 @@ namespace beliefbench::cli {
 namespace {
 
 int run_target(const Invocation& invocation) {
-  check_output(invocation, {"--target"});
+  check_output(invocation, kernel_format(), {"--target"});
   const Kernel target = load_chosen_target(invocation);
   if (const auto output = invocation.get("--out")) write_kernel_file(*output, target);
   print_figure("k", target.k());

@@ -79,7 +79,8 @@ Kernel load_chosen_target(const Invocation& invocation) {
   return std::move(loaded.kernel);
 }
 
-void check_output(const Invocation& invocation, const std::vector<std::string>& input_options) {
+void check_output(const Invocation& invocation, const FileFormat& format,
+                  const std::vector<std::string>& input_options) {
   const std::optional<std::string> output = invocation.get("--out");
   if (!output) return;
   for (const std::string& option : input_options) {
@@ -87,6 +88,14 @@ void check_output(const Invocation& invocation, const std::vector<std::string>& 
     if (input && !(option == "--target" && is_generator(*input))) check_distinct(*output, *input);
   }
   check_writable(*output);
+  const WriterLock no_study_is_writing_it(*output);
+  std::error_code absent;
+  if (const std::uintmax_t bytes = std::filesystem::file_size(*output, absent); absent || bytes == 0) return;
+  if (!is_hdf5_file(*output) || file_format_name(*output) != format.name) {
+    throw InputError(
+        fmt::format("--out: '{}' exists and is not a {} file, so it is not replaced; choose another name or delete it",
+                    *output, format.name));
+  }
 }
 
 void print_warnings(const std::vector<std::string>& warnings) {

@@ -5,6 +5,7 @@
 
 #include "beliefbench/study/target_source.hpp"
 #include "cli/command.hpp"
+#include "io/file_formats.hpp"
 
 namespace beliefbench::cli {
 
@@ -21,8 +22,10 @@ std::uint64_t target_seed(const Invocation& invocation);
 KernelShape chosen_shape(const Invocation& invocation);
 Kernel load_chosen_target(const Invocation& invocation);
 
-/// Fails before any work if --out cannot be written, or would replace a file that one of these options names.
-void check_output(const Invocation& invocation, const std::vector<std::string>& input_options);
+/// Fails before any work if --out cannot be written, or would replace a file of another format or one that these
+/// options name.
+void check_output(const Invocation& invocation, const FileFormat& format,
+                  const std::vector<std::string>& input_options);
 
 void print_warnings(const std::vector<std::string>& warnings);
 

@@ -12,9 +12,6 @@
 namespace beliefbench::constructions {
 namespace {
 
-/// Far beyond any use, and small enough that no weight made from it overflows.
-constexpr double kMaxSharpness = 1e100;
-
 Count stochastic_units(const Outline& outline) {
   Count units = outline.rbm_hidden ? *outline.rbm_hidden + outline.top_width : Count(0);
   for (const Stretch& stretch : outline.stretches) units = units + stretch.width * stretch.layers;

@@ -2,7 +2,7 @@
 
 #include "beliefbench/numerics/parallel.hpp"
 #include "evaluation/butterfly.hpp"
-#include "evaluation/logits.hpp"
+#include "evaluation/dense.hpp"
 #include "evaluation/square_layer.hpp"
 
 namespace beliefbench::evaluation {
@@ -21,17 +21,14 @@ bool suits_backward_pass(const Job& job) {
 // The errors are those of the whole row P(. | state), at any state.
 ErrorLedger start_from_output(const Layer& output, std::vector<std::vector<double>>& columns) {
   parallel_blocks(columns.front().size(), 256, [&](std::size_t begin, std::size_t end) {
-    std::vector<UnitOdds> odds(output.units);
     std::vector<double> row(columns.size());
     for (State state = begin; state < end; ++state) {
-      for (std::size_t unit = 0; unit < output.units; ++unit)
-        odds[unit] = precise_odds(exact_logit(output, unit, state));
-      fill_product_table(odds, 1, row.data());
+      fill_outcomes_of_state(output, state, row);
       for (State x = 0; x < row.size(); ++x) columns[x][state] = row[x];
     }
   });
   ErrorLedger error;
-  error.add({.relative = static_cast<double>(output.units) * (kOddsError + kExactLogitError + kRounding)});
+  error.add({.relative = outcomes_error(output.units)});
   return error;
 }
 
@@ -42,7 +39,8 @@ std::optional<KernelWithError> evaluate_backward(Job& job) {
   const Network& network = job.network;
   const std::size_t states = state_count(network.k());
   const auto entries = static_cast<double>(states << network.n());
-  job.limits.require("the backward pass", 16 * entries, 0);
+  job.limits.require("the backward pass", 16 * entries,
+                     std::exp2(network.n()) * static_cast<double>(network.depth()) * butterfly_seconds(network.k()));
   std::vector<std::vector<double>> columns(state_count(network.n()), std::vector<double>(states));
   LayerBuffer buffer;
   network.fill(network.depth() - 1, 1, buffer);
@@ -54,9 +52,10 @@ std::optional<KernelWithError> evaluate_backward(Job& job) {
     network.fill(index, 1, buffer);
     if (!square.assign(buffer[0])) return std::nullopt;
     // Units that are soft nearly everywhere are better served by the dense product.
-    const std::size_t most_exceptions = job.method == Method::kAuto ? states * buffer[0].units / 2 : SIZE_MAX;
-    const std::optional<ButterflyPlan> plan =
-        plan_butterfly(square.layer(), job.allowance_per_layer(), most_exceptions);
+    double affordable = affordable_exceptions(job.limits);
+    if (job.method == Method::kAuto)
+      affordable = std::min(affordable, static_cast<double>(states * buffer[0].units) / 2);
+    const auto plan = plan_butterfly(square.layer(), job.allowance_per_layer(), static_cast<std::size_t>(affordable));
     if (!plan) return std::nullopt;
     parallel_for(columns.size(), [&](std::size_t x) {
       errors[x] = apply_butterfly_backward(*plan, job.allowance_per_layer(), columns[x]);

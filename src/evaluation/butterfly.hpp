@@ -2,6 +2,7 @@
 
 #include "evaluation/butterfly_plan.hpp"
 #include "evaluation/distribution.hpp"
+#include "evaluation/limits.hpp"
 
 namespace beliefbench::evaluation {
 
@@ -15,5 +16,11 @@ ErrorLedger apply_butterfly_backward(const ButterflyPlan& plan, double allowance
 /// The cost on one core, of the channels and of each exception.
 double butterfly_seconds(std::size_t width);
 inline constexpr double kSecondsPerException = 1.5e-7;
+
+/// The most exceptions that the plan of one layer may have.
+inline double affordable_exceptions(const Limits& limits) {
+  constexpr double kBytesEach = 3 * sizeof(ButterflyPlan::Exception);
+  return std::min({0x1p24, limits.bytes / kBytesEach, limits.most_seconds() / kSecondsPerException});
+}
 
 }  // namespace beliefbench::evaluation

@@ -18,9 +18,9 @@ EvaluationCost expected_evaluation_cost(int k, int n, const NetworkSize& size, M
   const auto width = static_cast<std::size_t>(size.max_width);
   const double states = std::exp2(static_cast<double>(std::min<std::size_t>(width, 200)));
 
-  // A shallow network or a lone RBM is held whole, and its hidden states are never listed.
-  const bool one_hidden_layer = size.layers <= (k > 0 ? 3 : 2);
-  if (one_hidden_layer && (method == Method::kAuto || method == Method::kShallow || width <= std::size_t{1} + k + n)) {
+  // A shallow network or a lone RBM is held whole. Its size does not tell which it is, so it is left to evaluate() to
+  // refuse a method that would list the hidden states.
+  if (size.layers <= (k > 0 ? 3 : 2)) {
     return {1e-4 + 4e-8 * parameters + 1e-6 * entries + 2e-9 * inputs * k * static_cast<double>(width),
             12 * parameters + 64 * static_cast<double>(width) + 24 * entries};
   }

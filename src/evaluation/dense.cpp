@@ -124,6 +124,16 @@ void apply_dense(const Layer& layer, Distribution& distribution) {
                                       static_cast<double>(additions) * kRounding});
 }
 
+void fill_outcomes_of_state(const Layer& layer, State above, std::span<double> outcomes) {
+  std::vector<UnitOdds> odds(layer.units);
+  for (std::size_t unit = 0; unit < layer.units; ++unit) odds[unit] = precise_odds(exact_logit(layer, unit, above));
+  fill_product_table(odds, 1, outcomes.data());
+}
+
+double outcomes_error(std::size_t units) {
+  return static_cast<double>(units) * (kOddsError + kExactLogitError + kRounding);
+}
+
 double dense_seconds(double states, std::size_t units) {
   const double outcomes = std::exp2(static_cast<double>(units));
   return 3e-6 + outcomes * 1e-9 +

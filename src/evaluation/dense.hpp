@@ -12,7 +12,11 @@ namespace beliefbench::evaluation {
 /// which is one matrix product, taken in blocks of h. States without mass are skipped.
 void apply_dense(const Layer& layer, Distribution& distribution);
 
-/// The cost of that on one core, for `states` states with mass.
+/// The distribution of a layer given one state above, and its relative error.
+void fill_outcomes_of_state(const Layer& layer, State above, std::span<double> outcomes);
+double outcomes_error(std::size_t units);
+
+/// The cost of apply_dense() on one core, for `states` states with mass.
 double dense_seconds(double states, std::size_t units);
 double dense_bytes(std::size_t inputs, std::size_t units);
 

@@ -11,6 +11,7 @@
 #include "evaluation/job.hpp"
 #include "evaluation/lazy.hpp"
 #include "evaluation/shallow.hpp"
+#include "evaluation/square_layer.hpp"
 #include "evaluation/timed_network.hpp"
 
 namespace beliefbench {
@@ -109,6 +110,15 @@ KernelWithError evaluate_feed_forward(Job& job) {
   return evaluate_each_input(job);
 }
 
+bool shape_allows(Method method, const Network& network) {
+  if (method == Method::kShallow) return network.rbm() == nullptr && network.depth() == 2;
+  if ((method != Method::kButterfly && method != Method::kLazy) || network.depth() == 0) return true;
+  for (std::size_t layer = 0; layer < network.depth(); ++layer) {
+    if (std::max(network.width(layer), network.width(layer + 1)) <= SquareLayer::kMaxWidth) return true;
+  }
+  return false;
+}
+
 std::string methods_text(const Job& job) {
   std::string text;
   for (const Method method :
@@ -139,7 +149,7 @@ Evaluation evaluate(const Network& network, const EvaluationOptions& options) {
         fmt::format("the {} method applies to no layer of this network at resolution {}; use --method auto",
                     method_name(options.method), options.resolution));
   };
-  if (options.method == Method::kShallow && (network.rbm() != nullptr || network.depth() != 2)) throw does_not_apply();
+  if (!evaluation::shape_allows(options.method, network)) throw does_not_apply();
 
   Evaluation result = network.rbm() != nullptr ? evaluation::evaluate_joint(job)
                                                : evaluation::from_rows(evaluation::evaluate_feed_forward(job));

@@ -12,11 +12,17 @@
 namespace beliefbench::evaluation {
 namespace {
 
-Distribution top_distribution(const Job& job, State input) {
+// The RBM's visible layer, or else the first layer given the input.
+Distribution top_distribution(Job& job, State input) {
   if (const Rbm* rbm = job.network.rbm()) return rbm_distribution(*rbm, job.method != Method::kDense, job.limits);
-  Distribution point{std::vector<double>(state_count(job.network.k())), {}};
-  point.mass[input] = 1;
-  return point;
+  job.limits.require_states("a layer", job.network.width(1), 8);
+  LayerBuffer buffer;
+  job.network.fill(0, 1, buffer);
+  Distribution first{zeroed_states(state_count(static_cast<int>(buffer[0].units))), {}};
+  fill_outcomes_of_state(buffer[0], input, first.mass);
+  first.error.add({.relative = outcomes_error(buffer[0].units)});
+  job.note(Method::kDense);
+  return first;
 }
 
 // Returns false, and leaves the distribution as it was, if the method does not apply or the dense one is cheaper.
@@ -24,8 +30,7 @@ bool try_butterfly(Job& job, const Layer& layer, double seconds_if_dense, Distri
   SquareLayer square;
   if (job.method == Method::kDense || !square.assign(layer)) return false;
   const std::size_t width = square.layer().units;
-  constexpr double kMostExceptions = 1 << 24;
-  double affordable = kMostExceptions;
+  double affordable = affordable_exceptions(job.limits);
   if (job.method != Method::kButterfly) {
     // A search that fails is wasted, so it gets only a part of what it might save.
     affordable = std::min(affordable, (seconds_if_dense - butterfly_seconds(width)) / (2 * kSecondsPerException));
@@ -72,7 +77,7 @@ Distribution propagate_forward(Job& job, State input) {
   Distribution distribution = top_distribution(job, input);
   const bool may_be_lazy = job.method == Method::kAuto || job.method == Method::kLazy;
   LayerBuffer buffer;
-  for (std::size_t position = 0; position < network.depth();) {
+  for (std::size_t position = network.rbm() != nullptr ? 0 : 1; position < network.depth();) {
     const std::size_t eager_end = may_be_lazy ? next_lazy_start(job, position) : network.depth();
     if (eager_end == position) position = apply_lazy_stretch(job, position, distribution);
     for (; position < eager_end; ++position) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "evaluation/dense.hpp"
 #include "evaluation/lazy.hpp"
 #include "evaluation/lazy_errors.hpp"
 #include "evaluation/lazy_planner.hpp"
@@ -28,7 +29,7 @@ struct FirstLayerErrors {
 std::optional<FirstLayerErrors> load_inputs(const Layer& layer, double allowance, LazyState& state) {
   const int k = static_cast<int>(layer.inputs);
   FirstLayerErrors errors;
-  errors.ledger.relative = static_cast<double>(layer.units) * (kOddsError + kExactLogitError + kRounding);
+  errors.ledger.relative = outcomes_error(layer.units);
   std::vector<Toggle> units(layer.units);
   for (State y = 0; y < state_count(k); ++y) {
     double label_faults = 0;

@@ -9,12 +9,11 @@ namespace beliefbench::evaluation {
 
 void Limits::require(std::string_view what, double needed_bytes, double expected_seconds) const {
   constexpr double kMebibyte = 1 << 20;
-  constexpr double kTimeMargin = 10;
   if (needed_bytes > bytes) {
     throw TooLarge(fmt::format("{} needs {:.0f} MiB, over the limit of {:.0f} MiB (--max-memory)", what,
                                needed_bytes / kMebibyte, bytes / kMebibyte));
   }
-  if (expected_seconds > kTimeMargin * seconds) {
+  if (expected_seconds > most_seconds()) {
     throw TooLarge(fmt::format("{} would take about {:.2g} s, far over the limit of {:g} s (--max-seconds)", what,
                                expected_seconds, seconds));
   }

@@ -32,6 +32,8 @@ inline UnitOdds precise_odds(double logit, double rest) {
 }
 
 inline UnitOdds precise_odds(long double logit) {
+  // A sum of two doubles may overflow one.
+  logit = std::clamp(logit, -1e5L, 1e5L);
   const auto rounded = static_cast<double>(logit);
   return precise_odds(rounded, static_cast<double>(logit - rounded));
 }

@@ -12,6 +12,8 @@
 namespace beliefbench::evaluation {
 namespace {
 
+constexpr double kSecondsPerFactor = 5e-8;
+
 Layer hidden_layer_of(const Rbm& rbm) {
   return {rbm.visible(), rbm.hidden(), rbm.weights, {}, rbm.hidden_biases};
 }
@@ -43,7 +45,7 @@ double log_mass_error(const Rbm& rbm, double units, double largest) {
 
 Distribution from_every_state(const Rbm& rbm, const Limits& limits) {
   const std::size_t states = state_count(static_cast<int>(rbm.visible()));
-  limits.require("the RBM", 24.0 * states, 3e-8 * states * rbm.hidden());
+  limits.require("the RBM", 24.0 * states, kSecondsPerFactor * states * rbm.hidden());
   const Layer hidden = hidden_layer_of(rbm);
   std::vector<long double> logs(states);
   parallel_blocks(states, 256, [&](std::size_t begin, std::size_t end) {
@@ -70,9 +72,13 @@ struct Boost {
 };
 
 // `slots` starts as zeros, and ends with 1 + the place in the result for each state that has one.
-std::optional<std::vector<Boost>> find_boosts(const Rbm& rbm, double floor, std::vector<double>& slots) {
+std::optional<std::vector<Boost>> find_boosts(const Rbm& rbm, double floor, const Limits& limits,
+                                              std::vector<double>& slots) {
   const Layer hidden = hidden_layer_of(rbm);
   std::vector<Boost> boosts;
+  // A vector that grows holds up to three times its content for a moment.
+  const double most_boosts = (limits.bytes - 8.0 * slots.size()) / (3 * sizeof(Boost));
+  double visits_left = limits.most_seconds() / kSecondsPerFactor;
   for (std::size_t unit = 0; unit < hidden.units; ++unit) {
     // A unit without weights scales every state alike.
     const std::span<const double> weights = hidden.row(unit);
@@ -86,19 +92,19 @@ std::optional<std::vector<Boost>> find_boosts(const Rbm& rbm, double floor, std:
       Boost& boost = boosts[static_cast<std::size_t>(slots[state]) - 1];
       boost.log_factor += long_softplus(logit);
       ++boost.units;
-      return --allowed > 0;
+      return --allowed > 0 && --visits_left > 0 && static_cast<double>(boosts.size()) < most_boosts;
     };
     if (!LogitSearch(weights, hidden.biases[unit], 1).run(floor, add)) return std::nullopt;
   }
   return boosts;
 }
 
-std::optional<Distribution> from_search(const Rbm& rbm) {
+std::optional<Distribution> from_search(const Rbm& rbm, const Limits& limits) {
   // All the factors that are left out at a state are together within `kLeftOut` of 1.
   constexpr double kLeftOut = 16 * kRounding;
   const double floor = std::log(kLeftOut / static_cast<double>(rbm.hidden() + 1));
   Distribution result{zeroed_states(state_count(static_cast<int>(rbm.visible()))), {}};
-  std::optional<std::vector<Boost>> boosts = find_boosts(rbm, floor, result.mass);
+  std::optional<std::vector<Boost>> boosts = find_boosts(rbm, floor, limits, result.mass);
   if (!boosts) return std::nullopt;
 
   long double top_of_biases = 0;
@@ -129,7 +135,7 @@ Distribution rbm_distribution(const Rbm& rbm, bool search, const Limits& limits)
   limits.require_states("the RBM", rbm.visible(), 8);
   // The search leaves out what is under its floor, so its sums must be good to well under 1.
   const bool searchable = search && largest_row(hidden_layer_of(rbm)) < 1e12;
-  std::optional<Distribution> found = searchable ? from_search(rbm) : std::nullopt;
+  std::optional<Distribution> found = searchable ? from_search(rbm, limits) : std::nullopt;
   Distribution result = found ? std::move(*found) : from_every_state(rbm, limits);
 
   // The largest entry is 1. The sum has the entries' relative error again.

@@ -78,7 +78,7 @@ void apply_by_definition(const Layer& layer, LongDistribution& distribution) {
 
 Distribution reference_distribution(const Network& network, State input, const Limits& limits) {
   const Rbm* rbm = network.rbm();
-  double seconds = 0;
+  double seconds = 4e-9 * std::exp2(network.k());
   for (std::size_t level = 0; level <= network.depth(); ++level) {
     limits.require_states("for the reference method, a layer", network.width(level), 3 * sizeof(long double));
     if (level > 0)

@@ -18,6 +18,7 @@ namespace {
 // Up to this many hidden units, listing their states is cheap and drops nothing.
 constexpr std::size_t kFewHiddenUnits = 10;
 constexpr double kSecondsPerBranch = 1e-6;
+constexpr double kUnresolved = 1e-9;
 
 WideSize outgoing_reach(const Layer& output, std::size_t hidden) {
   WideSize reach;
@@ -129,9 +130,11 @@ std::optional<KernelWithError> evaluate_shallow(Job& job) {
   job.limits.require("the shallow method", width * (12.0 * (network.k() + network.n()) + 64), 0);
 
   // Weights that double need a few branches for each unit. With far more than that, the number is exploding.
-  double most_branches = std::max(1e7, 1e3 * width);
-  if (may_give_way)
-    most_branches = std::clamp(dense_seconds(std::exp2(width), network.n()) / kSecondsPerBranch, 256.0, most_branches);
+  const double inputs = std::exp2(network.k());
+  const double seconds_if_dense =
+      may_give_way ? dense_seconds(std::exp2(width), network.n()) : job.limits.most_seconds();
+  const double seconds_per_input = std::min(seconds_if_dense, job.limits.most_seconds() / inputs);
+  const double most_branches = std::clamp(seconds_per_input / kSecondsPerBranch, 256.0, std::max(1e7, 1e3 * width));
   LayerBuffer layers;
   network.fill(0, 2, layers);
   const ShallowRows rows(layers[0], layers[1], job.allowance, most_branches);
@@ -146,12 +149,14 @@ std::optional<KernelWithError> evaluate_shallow(Job& job) {
       gave_up = true;
     }
   });
-  if (gave_up && may_give_way) return std::nullopt;
+  // A soft output whose span is too wide to resolve is no trouble to the dense method.
+  const bool unresolved = worst_of(errors).noise > kUnresolved && inputs * seconds_if_dense < job.limits.seconds;
+  if (may_give_way && (gave_up || unresolved)) return std::nullopt;
   if (gave_up) {
-    throw TooLarge(
-        fmt::format("the shallow method gave up after {:.0f} branches: the outgoing weights of the {} hidden units are "
-                    "too alike in size",
-                    most_branches, hidden));
+    throw TooLarge(fmt::format(
+        "the shallow method gave up after {:.0f} branches of one input: the outgoing weights of the {} hidden "
+        "units are too alike in size, or --max-seconds is too low",
+        most_branches, hidden));
   }
   job.note(Method::kShallow);
   return KernelWithError{std::move(kernel), worst_of(errors)};

@@ -10,6 +10,10 @@
 namespace beliefbench::evaluation {
 namespace {
 
+// What the work at the end of a branch costs, counted in branches.
+constexpr double kBranchesPerOutcome = 0.02;
+constexpr double kBranchesPerTerm = 0.05;
+
 // The part of a logit from the units that are on so far, and a bound on its rounding, both in units of the power of
 // two that belongs to the branch's position. Margins can be far smaller than any rounding of the weights, so the bound
 // grows only when an addition really is inexact.
@@ -51,8 +55,8 @@ class BranchSearch {
       root.soft_logit = output_.biases[*settings_.soft_output];
     }
     waiting_.push_back(root);
-    for (double branches = 0; !waiting_.empty(); ++branches) {
-      if (branches > settings_.most_branches) return std::nullopt;
+    for (; !waiting_.empty(); ++branches_) {
+      if (branches_ > settings_.most_branches) return std::nullopt;
       advance();
     }
     if (settings_.soft_output) finish_soft_leaves();
@@ -151,11 +155,14 @@ class BranchSearch {
       const int unit = std::countr_zero(rest);
       sum_.add(output_.biases[unit]);
       for (const std::size_t index : path_) sum_.add(output_.row(unit)[index], output_.exponent(unit, index));
+      branches_ += kBranchesPerTerm * static_cast<double>(path_.size() + 1);
       toggles_.push_back({unit_mask(unit), precise_odds(sum_.take())});
     }
-    error_.dropped +=
-        for_each_outcome(toggles_, branch.settled, branch.probability, branch.probability * settings_.allowance / 8,
-                         [&](State x, double mass) { row_[x] += mass; });
+    error_.dropped += for_each_outcome(toggles_, branch.settled, branch.probability,
+                                       branch.probability * settings_.allowance / 8, [&](State x, double mass) {
+                                         row_[x] += mass;
+                                         branches_ += kBranchesPerOutcome;
+                                       });
   }
 
   void finish_soft_leaves() {
@@ -193,6 +200,7 @@ class BranchSearch {
   ErrorLedger error_;
   double pruned_ = 0;
   double leaves_ = 0;
+  double branches_ = 0;
   bool saturated_any_ = false;
 };
 

@@ -24,7 +24,7 @@ struct BranchSettings {
   double allowance;
   /// The relative error of each unit's odds.
   double odds_error;
-  /// The search gives up after this many branches.
+  /// The search gives up after the work of this many branches.
   double most_branches;
 };
 

@@ -6,16 +6,13 @@
 #include <bit>
 #include <cmath>
 
+#include "io/file_formats.hpp"
 #include "io/hdf5_reader.hpp"
 #include "io/hdf5_writer.hpp"
 #include "numerics/accurate_sum.hpp"
 
 namespace beliefbench {
 namespace {
-
-FileFormat kernel_format() {
-  return {"beliefbench-kernel", 1};
-}
 
 void write_kernel(const std::filesystem::path& path, const Kernel& kernel, const Evaluation* evaluation) {
   hdf5::Writer writer(path, kernel_format(), static_cast<double>(kernel.values().size_bytes()));

@@ -1,13 +1,9 @@
 #pragma once
 
-#include "io/table_file.hpp"
+#include "io/file_formats.hpp"
 
 /// The names that the reader and the writer of network files share.
 namespace beliefbench::network_format {
-
-inline FileFormat format() {
-  return {"beliefbench-network", 1};
-}
 
 inline constexpr const char* kRbm = "/rbm";
 inline constexpr const char* kRbmWeights = "/rbm/weights";

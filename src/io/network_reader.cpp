@@ -55,7 +55,7 @@ class FileNetwork final : public Network {
  public:
   explicit FileNetwork(const std::filesystem::path& path) : path_(path), reader_(path) {
     using namespace network_format;
-    reader_.expect_format(format(), kWidths);
+    reader_.expect_format(network_file_format(), kWidths);
     k_ = read_bits("k", 0);
     n_ = read_bits("n", 1);
     if (reader_.has(kRbmWeights) || reader_.has(kHiddenBiases) || reader_.has(kVisibleBiases)) rbm_ = read_rbm();

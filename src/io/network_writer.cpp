@@ -59,7 +59,7 @@ void write_network_file(const std::filesystem::path& path, const Network& networ
   for (std::size_t layer = 0; layer < network.depth(); ++layer) {
     totals.pass_layer(network.width(layer), network.width(layer + 1));
   }
-  Writer writer(path, network_format::format(), payload_bytes(network, totals));
+  Writer writer(path, network_file_format(), payload_bytes(network, totals));
   writer.set_attribute("k", std::int64_t{network.k()});
   writer.set_attribute("n", std::int64_t{network.n()});
   if (const Rbm* rbm = network.rbm()) write_rbm(writer, *rbm);

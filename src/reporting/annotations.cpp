@@ -83,7 +83,8 @@ std::size_t Annotator::message_footnote(const Summary& summary, const ResultRow&
   std::erase_if(pattern, [](char letter) { return (letter >= '0' && letter <= '9') || letter == '.'; });
   if (!messages_.contains(pattern)) {
     const std::string place = describe(summary.setting, {kConstruction, kInputs, kOutputs, kBudget});
-    messages_[pattern] = footnote(pattern == reason ? reason : fmt::format("{} (first at {})", reason, place));
+    messages_[pattern] = footnote(
+        pattern == reason ? reason : fmt::format("{} (figures for {}; other rows have their own)", reason, place));
   }
   return messages_[pattern];
 }

@@ -127,7 +127,8 @@ Sheet fit_sheet(const Digest& digest, Format format) {
   const std::array<FittedCost, 3> costs{
       {{"build_seconds", "build", 1e-3}, {"eval_seconds", "eval", 1e-3}, {"peak_bytes", "memory", 2 * least_bytes}}};
   for (const Group& series : group_ignoring(summaries, ignored)) {
-    sheet.breaks.insert(sheet.rows.size());
+    const std::size_t rows_before = sheet.rows.size();
+    sheet.breaks.insert(rows_before);
     for (const FittedCost& cost : costs) {
       for (const auto& entry : observations_by_method(digest, series, cost.column)) {
         const std::vector<SheetCell> fit = fit_cells(entry.second, cost.floor, annotator);
@@ -139,6 +140,11 @@ Sheet fit_sheet(const Digest& digest, Format format) {
         sheet.rows.push_back(std::move(row));
       }
     }
+    if (sheet.rows.size() > rows_before) continue;
+    std::vector<SheetCell> gap = framing.cells(*series.front());
+    gap.back().notes = {annotator.footnote("No fit: fewer than three sizes were evaluated by one method.")};
+    gap.resize(sheet.columns.size());
+    sheet.rows.push_back(std::move(gap));
   }
   sheet.notes = general_notes(digest, summaries);
   sheet.notes.insert(

@@ -72,7 +72,11 @@ std::vector<std::string> read_sharpnesses(const Setting& setting) {
   return read_list(setting, [&](const std::string& text) {
     if (text == kAutoSharpness || text == kMinimalSharpness) return std::vector{text};
     const std::string what = setting.origin + " (a number, 'minimal' or 'auto')";
-    if (text.find("..") == std::string::npos) return std::vector{fmt::format("{}", parse_positive(text, what))};
+    if (text.find("..") == std::string::npos) {
+      const double value = parse_positive(text, what);
+      if (value > kMaxSharpness) throw InputError(fmt::format("{}: '{}' is over {}", what, text, kMaxSharpness));
+      return std::vector{fmt::format("{}", value)};
+    }
     std::vector<std::string> range;
     for (const std::int64_t value : parse_integer_list(text, what, 1, kLargestInteger)) {
       range.push_back(fmt::format("{}", static_cast<double>(value)));

@@ -50,6 +50,14 @@ TEST_CASE("the lazy method is exact to first order wherever the moves lie") {
   CHECK(lazy_alone >= 20);
 }
 
+TEST_CASE("a weight and a bias whose sum overflows a double are only very sure") {
+  StoredNetwork network(0, 1, std::nullopt, {0, 1, 1, 1, 1, 1, 1});
+  std::ranges::copy(std::array{100.0, 100.0, 100.0, 100.0, -1e308}, network.layers().weights().begin());
+  std::ranges::copy(std::array{0.0, -50.0, -50.0, -50.0, -50.0, -1e308}, network.layers().biases().begin());
+  CHECK(evaluate(network).kernel(0, 0) == Approx(1));
+  CHECK_THAT(check_every_method(network), HasText("lazy"));
+}
+
 TEST_CASE("the lazy method's bound is not far above its error when faults are many") {
   for (const char* name : {"gray", "sutskever-hinton", "tree"}) {
     CAPTURE(name);

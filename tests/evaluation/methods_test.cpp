@@ -132,6 +132,21 @@ TEST_CASE("a wide layer of soft units goes to the dense method, whose time is kn
   CHECK_THROWS_WITH(evaluate(network, {Method::kAuto, 1e-12, 1e9, 0.1}), HasText("a dense layer would take"));
 }
 
+TEST_CASE("methods that branch or search give way, or refuse, before their work explodes") {
+  Random random(11);
+  CHECK(evaluate(random_network(0, 12, 0, {0, 13, 12}, 0.3, random)).method == "dense");
+  CHECK_THROWS_AS(evaluate(random_network(0, 20, 0, {0, 40, 20}, 0.3, random), {Method::kAuto, 1e-12, 1e9, 0.001}),
+                  TooLarge);
+  CHECK_THROWS_AS(evaluate(random_network(14, 1, 0, {14, 14, 1}, 1, random), {Method::kButterfly, 1e-12, 1e9, 0.001}),
+                  TooLarge);
+  CHECK_THROWS_WITH(evaluate(random_network(0, 20, 1, {20}, 1, random), {Method::kAuto, 1e-12, 1e7}),
+                    HasText("--max-memory"));
+
+  StoredNetwork steep(0, 1, std::nullopt, {0, 12, 1});
+  for (std::size_t unit = 0; unit < 12; ++unit) steep.layers().edit(1).weights[unit] = unit % 2 == 0 ? 9000 : -9000;
+  CHECK(evaluate(steep).error_bound < 1e-12);
+}
+
 TEST_CASE("one and two threads give the same bits") {
   Random random(4);
   const std::vector<std::pair<StoredNetwork, Method>> cases{
@@ -173,6 +188,7 @@ TEST_CASE("limits and methods that do not apply are refused by name") {
   CHECK_THROWS_WITH(evaluate(network, {Method::kReference, 1e-12, 1e9, 1e-3}), HasText("--max-seconds"));
   CHECK_THROWS_WITH(evaluate(network, {Method::kAuto, 0}), HasText("--resolution"));
   CHECK_THROWS_AS(evaluate(StoredNetwork(0, 2, std::nullopt, {0, 40, 40, 2})), TooLarge);
+  CHECK_THROWS_AS(evaluate(constructed("montufar-fixed", 0, 6, 3), {Method::kLazy}), Unsupported);
   CHECK_THROWS_WITH(parse_method("lasy"), HasText("did you mean 'lazy'"));
 }
 

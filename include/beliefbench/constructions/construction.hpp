@@ -12,6 +12,9 @@
 
 namespace beliefbench {
 
+/// Far beyond any use, and small enough that no weight made from it overflows.
+inline constexpr double kMaxSharpness = 1e100;
+
 struct BuildOptions {
   /// The total variation to build for.
   double tolerance = 1e-6;
