@@ -29,6 +29,7 @@ credit='National Long Term Care Survey, as split by Lowd and Davis, "Learning Ma
 credit+=' Trees", ICDM 2010'
 {
   echo "Made by \`bench/studies/nltcs-budgets.sh\`. Data: $credit."
+  echo "Times are of single runs, under whatever else the machine was doing: they are not benchmarks."
   for n in 16 12; do
     echo
     "$program" table "$out/results.h5" --n "$n" --view pareto --format markdown

@@ -112,8 +112,9 @@ def write_outcomes(path: Path, outcomes: dict[Problem, Outcome]) -> None:
 
 def describe_run(rows: list[Row]) -> str:
     run = rows[-1]
-    return (f"Made by `bench/studies/tightness.py` from {len({row['case_id'] for row in rows})} fits to a tolerance of "
-            f"{rows[-1]['tolerance']}, at commit {run['commit'] or 'unknown'} on {run['cpu']} ({run['simd_target']}).\n")
+    fits = len({row["case_id"] for row in rows})
+    return (f"Made by `bench/studies/tightness.py` from {fits} fits to a tolerance of {run['tolerance']}, at commit "
+            f"{run['commit'][:12] or 'unknown'} on {run['cpu']} ({run['simd_target']}).\n")
 
 
 def main() -> None:
