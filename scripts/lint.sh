@@ -13,7 +13,8 @@ files '*.py' ':!tests/' | xargs -0 -r /usr/bin/python3 -m mypy --disallow-untype
 
 # Most of clang-tidy's time goes into library headers, so it reads each topic as one translation unit.
 cmake -S . -B build-lint -G Ninja -DBELIEFBENCH_UNITY=ON --log-level=WARNING >/dev/null
-sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-lint/compile_commands.json | sort -u | grep -e "${1:-.}" |
+sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-lint/compile_commands.json | sort -u |
+  xargs -d '\n' realpath --relative-to=. | grep -e "${1:-.}" |
   xargs -d '\n' -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
     clang-tidy -p build-lint --quiet --header-filter="^$PWD/(src|include|tests|bench|examples)/" \
     --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-Wno-unknown-warning-option 2>&1 |
