@@ -93,7 +93,7 @@ def show_memory(build: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
-    parser.add_argument("--repetitions", type=int, default=7)
+    parser.add_argument("--repetitions", type=int, default=9)
     arguments = parser.parse_args()
     print("| what | from | measured | goal | |\n| --- | --- | ---: | ---: | --- |")
     show_speed(run_suite(arguments.build, arguments.repetitions))

@@ -1,9 +1,8 @@
 #include "evaluation/distribution.hpp"
 
-#include <sys/mman.h>
-
 #include <bit>
-#include <cstdint>
+
+#include "numerics/huge_pages.hpp"
 
 namespace beliefbench::evaluation {
 namespace {
@@ -14,15 +13,7 @@ constexpr std::size_t kSummedInOrder = 32;
 
 std::vector<double> zeroed_states(std::size_t count) {
   std::vector<double> values;
-  values.reserve(count);
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t kHugePage = 1 << 21;
-  const std::size_t skipped = (kHugePage - reinterpret_cast<std::uintptr_t>(values.data()) % kHugePage) % kHugePage;
-  if (const std::size_t bytes = count * sizeof(double); bytes >= skipped + kHugePage) {
-    madvise(reinterpret_cast<char*>(values.data()) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
-  }
-#endif
-  values.resize(count);
+  assign_zeros(values, count);
   return values;
 }
 

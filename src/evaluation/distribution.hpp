@@ -14,7 +14,7 @@ struct Distribution {
   ErrorLedger error;
 };
 
-/// Zeros, in huge pages where the system has them: a large array then takes far fewer page faults and TLB misses.
+/// Zeros, in huge pages where the system has them.
 std::vector<double> zeroed_states(std::size_t count);
 
 /// The sum of non-negative numbers, with a relative error of at most summation_error(values.size()).

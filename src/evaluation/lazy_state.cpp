@@ -13,6 +13,9 @@ namespace {
 
 constexpr std::size_t kMostMoves = 2 * SquareLayer::kMaxWidth;
 constexpr std::size_t kStatesPerTask = 1 << 14;
+// Past this width the states outgrow the second-level cache, and neighbours are fetched some moves ahead.
+constexpr int kCachedBits = 15;
+constexpr std::size_t kMovesAhead = 6;
 constexpr std::size_t kLineDoubles = 8;
 
 // The masses of two twins. Every 64-bit CPU has vectors this long, so they need no dispatch.
@@ -74,6 +77,14 @@ void LazyState::load(std::span<const double> mass) {
   total_mass_ = total_mass(mass);
 }
 
+// The source's neighbours are mostly in the cache already, from when it was a destination. This is inlined by force
+// because the compiler drops a call that does nothing but prefetch.
+[[gnu::always_inline]] inline void LazyState::prefetch_neighbours(const Move& move) const {
+  const NarrowState state = move.source ^ (1U << move.unit);
+  const double* const destination = cell(state);
+  for (int bit = 0; bit < bits_; ++bit) __builtin_prefetch(destination + edge(state, bit).step);
+}
+
 void LazyState::apply(const LazyStep& step, const LazyBatch& batch) {
   if (step.is_jump()) return apply_jump(step, batch);
   // Faults of this step must not be moved by it, and go by the ideal masses from before it.
@@ -81,6 +92,9 @@ void LazyState::apply(const LazyStep& step, const LazyBatch& batch) {
   std::array<double, kMostMoves> before;
   for (std::size_t index = 0; index < moves.size(); ++index) before[index] = cell(moves[index].source)[kBase];
   for (std::size_t index = 0; index < moves.size(); ++index) {
+    if (bits_ > kCachedBits && step.first_move + index + kMovesAhead < batch.moves.size()) {
+      prefetch_neighbours(batch.moves[step.first_move + index + kMovesAhead]);
+    }
     if (moves[index].twin == 1U << twin_bit_) {
       move_faults<TwinMass>(&moves[index], &before[index]);
       ++index;

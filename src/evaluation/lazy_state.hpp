@@ -71,6 +71,7 @@ class LazyState {
   void move_ideal(std::span<const Move> moves);
   template <class Mass>
   void move_faults(const Move* moves, const double* bases_before);
+  void prefetch_neighbours(const Move& move) const;
   void move_strayed(std::span<const Move> moves);
   void apply_transfers(std::span<const Transfer> transfers);
   void apply_jump(const LazyStep& step, const LazyBatch& batch);

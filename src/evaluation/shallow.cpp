@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/numerics/parallel.hpp"
@@ -20,19 +19,17 @@ constexpr std::size_t kFewHiddenUnits = 10;
 constexpr double kSecondsPerBranch = 1e-6;
 constexpr double kUnresolved = 1e-9;
 
-WideSize outgoing_reach(const Layer& output, std::size_t hidden) {
-  WideSize reach;
-  // Weights of one unit mostly share an exponent, and then only the largest needs taking apart.
-  double largest = 0;
-  std::int32_t exponent = output.exponent(0, hidden);
-  for (std::size_t unit = 0; unit < output.units; ++unit) {
-    if (output.exponent(unit, hidden) != exponent) {
-      reach = std::max(reach, WideSize::of(std::exchange(largest, 0), exponent));
-      exponent = output.exponent(unit, hidden);
+// Row by row in blocks: the rows of a wide layer lie so far apart that walking down a column evicts it from the cache.
+void find_reaches(const Layer& output, std::span<LiveUnit> units) {
+  constexpr std::size_t kBlock = 256;
+  for (std::size_t first = 0; first < units.size(); first += kBlock) {
+    const std::span<LiveUnit> block = units.subspan(first, std::min(kBlock, units.size() - first));
+    for (std::size_t unit = 0; unit < output.units; ++unit) {
+      const std::span<const double> weights = output.row(unit);
+      for (LiveUnit& live : block)
+        live.reach = std::max(live.reach, WideSize::of(weights[live.index], output.exponent(unit, live.index)));
     }
-    largest = std::max(largest, std::abs(output.row(unit)[hidden]));
   }
-  return std::max(reach, WideSize::of(largest, exponent));
 }
 
 // The output with the smallest weights, if they are moderate and far under those of the others.
@@ -88,6 +85,7 @@ class ShallowRows {
     std::vector<int> inputs_on;
     for (State rest = y; rest != 0; rest &= rest - 1) inputs_on.push_back(std::countr_zero(rest));
     std::vector<LiveUnit> units;
+    units.reserve(hidden_.units >> (hidden_.inputs > 0 ? hidden_.inputs - 1 : 0));
     double highest_left_off = -std::numeric_limits<double>::infinity();
     for (std::size_t unit = hidden_.units; unit-- > 0;) {
       const auto summed = [&](auto logit) {
@@ -102,9 +100,10 @@ class ShallowRows {
       }
       const long double logit =
           is_moderate() ? summed(static_cast<long double>(hidden_.biases[unit])) : exact_logit(hidden_, unit, y);
-      units.push_back({unit, precise_odds(logit), outgoing_reach(output_, unit)});
+      units.push_back({unit, precise_odds(logit), {}});
     }
     left_off = static_cast<double>(hidden_.units - units.size()) * std::exp(highest_left_off + 1e-6);
+    find_reaches(output_, units);
     const auto by_falling_reach = [](const LiveUnit& a, const LiveUnit& b) { return b.reach < a.reach; };
     if (!std::is_sorted(units.begin(), units.end(), by_falling_reach))
       std::stable_sort(units.begin(), units.end(), by_falling_reach);

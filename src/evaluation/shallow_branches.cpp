@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "evaluation/column_cache.hpp"
 #include "evaluation/logits.hpp"
 #include "evaluation/outcomes.hpp"
 #include "evaluation/soft_output.hpp"
@@ -36,7 +37,12 @@ class BranchSearch {
  public:
   BranchSearch(const Layer& output, std::span<const LiveUnit> units, const BranchSettings& settings,
                std::span<double> row)
-      : output_(output), units_(units), settings_(settings), row_(row), undoable_(units.size() + 1) {
+      : output_(output),
+        units_(units),
+        settings_(settings),
+        row_(row),
+        columns_(output, units),
+        undoable_(units.size() + 1) {
     // An output whose logit is past this is wrong so rarely that all of them together cost a quarter of the allowance.
     const double saturation = std::log(8 * static_cast<double>(output.units) / settings.allowance);
     double largest_bias = 0;
@@ -108,14 +114,14 @@ class BranchSearch {
   }
 
   void turn_on(Branch& branch, std::size_t position) {
-    const std::size_t index = units_[position].index;
-    path_.push_back(index);
+    const ColumnCache::Weight* const column = columns_.at(position);
+    path_.push_back(units_[position].index);
     ++branch.units_on;
     if (settings_.soft_output) branch.soft_logit += soft_weight(position);
     for (State rest = branch.open; rest != 0; rest &= rest - 1) {
       const int unit = std::countr_zero(rest);
-      const double weight = output_.row(unit)[index];
-      const double term = times_power_of_two(weight, output_.exponent(unit, index) - undoable_[position].exponent);
+      const double weight = column[unit].value;
+      const double term = times_power_of_two(weight, column[unit].exponent - undoable_[position].exponent);
       PartialLogit& logit = branch.logits[unit];
       const double sum = logit.sum + term;
       const double taken = sum - logit.sum;
@@ -187,6 +193,7 @@ class BranchSearch {
   std::span<const LiveUnit> units_;
   const BranchSettings& settings_;
   std::span<double> row_;
+  ColumnCache columns_;
   // For each position, the most that the units from there on and the bias can add, plus what it takes to saturate.
   std::vector<WideSize> undoable_;
   double cut_;

@@ -24,6 +24,11 @@ struct WideSize {
 
   static WideSize of(double value, std::int64_t exponent = 0) {
     if (value == 0) return {};
+    // A normal number's fields are read directly, since frexp() is a call.
+    const auto bits = std::bit_cast<std::uint64_t>(std::abs(value));
+    if (const auto field = static_cast<std::int64_t>(bits >> 52U); field > 0) {
+      return {exponent + field - 1022, std::bit_cast<double>(bits % (1ULL << 52U) | (1022ULL << 52U))};
+    }
     int own = 0;
     const double fraction = std::frexp(std::abs(value), &own);
     return {exponent + own, fraction};

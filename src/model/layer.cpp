@@ -1,5 +1,7 @@
 #include "beliefbench/model/layer.hpp"
 
+#include "numerics/huge_pages.hpp"
+
 namespace beliefbench {
 
 void LayerBuffer::reset(std::span<const std::size_t> widths, bool with_exponents) {
@@ -14,13 +16,9 @@ void LayerBuffer::reset(std::span<const std::size_t> widths, bool with_exponents
     weight_count += widths[index] * widths[index + 1];
     bias_count += widths[index + 1];
   }
-  // Growing from empty zeroes by memset, which assign() does not.
-  weights_.clear();
-  weights_.resize(weight_count);
-  exponents_.clear();
-  exponents_.resize(with_exponents ? weight_count : 0);
-  biases_.clear();
-  biases_.resize(bias_count);
+  assign_zeros(weights_, weight_count);
+  assign_zeros(exponents_, with_exponents ? weight_count : 0);
+  assign_zeros(biases_, bias_count);
 }
 
 }  // namespace beliefbench
