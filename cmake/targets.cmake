@@ -3,12 +3,12 @@ function(beliefbench_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   # Contraction is off so that targets and weights have the same bits on every CPU; kernels ask for FMA by name.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off -fno-math-errno)
+  # GCC 12 reports overlapping copies inside std::string that do not exist (GCC bug 105329).
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
   if(BELIEFBENCH_WERROR)
     target_compile_options(${target} PRIVATE -Werror)
-    # GCC 12 reports overlapping copies inside std::string that do not exist (GCC bug 105329).
-    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-      target_compile_options(${target} PRIVATE -Wno-restrict)
-    endif()
   endif()
   if(BELIEFBENCH_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)

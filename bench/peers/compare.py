@@ -51,7 +51,7 @@ def time_beliefbench(path: Path, build: Path, threads: int) -> Timing:
     command = [build / "bench/beliefbench_time_network", path, kernel, threads, SECONDS_OF_REPEATS]
     seconds, _, method = subprocess.check_output([str(word) for word in command], text=True).split()
     with h5py.File(kernel) as file:
-        return Timing(f"{method}, {threads} threads", float(seconds), file["kernel"][0])
+        return Timing(f"{method}, threads: {threads}", float(seconds), file["kernel"][0])
 
 
 def time_form(path: Path, peer: str, form: str, threads: int) -> Timing:
@@ -67,7 +67,7 @@ def time_form(path: Path, peer: str, form: str, threads: int) -> Timing:
         start = time.perf_counter()
         mass = evaluate()
         times.append(time.perf_counter() - start)
-    return Timing(f"{form}, {threads} threads", min(times), mass)
+    return Timing(f"{form}, threads: {threads}", min(times), mass)
 
 
 def in_child(work: Callable[[], Timing], threads: int, timeout: float) -> Timing | None:
@@ -104,8 +104,8 @@ def compare_case(case: str, arguments: argparse.Namespace, path: Path) -> bool:
         best = min(finished, key=lambda each: each.seconds)
         gap = np.max([np.abs(timing.mass - ours.mass).sum() / 2 for timing in finished])
         agree &= bool(gap <= AGREEMENT)
-        ratio = best.seconds / ours.seconds
-        print(f"| {case} | {peer} | {best.form} | {best.seconds:.3g} | {ratio:.4g} | {gap:.1e} |", flush=True)
+        ratio = float(f"{best.seconds / ours.seconds:.4g}")
+        print(f"| {case} | {peer} | {best.form} | {best.seconds:.3g} | {ratio:g} | {gap:.1e} |", flush=True)
     return agree
 
 
