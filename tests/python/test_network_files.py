@@ -185,7 +185,8 @@ def test_a_write_that_fails_midway_leaves_the_old_file(beliefbench, tmp_path, co
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
-    (tmp_path / "out.h5").write_text("precious")
+    beliefbench(f"{command} --seed 2 --out out.h5")
+    precious = (tmp_path / "out.h5").read_bytes()
     refused(beliefbench, f"{command} --out out.h5", "cannot write 'out.h5': File too large", preexec_fn=limit_file_size)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out.h5": "precious"}
 
