@@ -188,7 +188,7 @@ def test_a_write_that_fails_midway_leaves_the_old_file(beliefbench, tmp_path, co
     beliefbench(f"{command} --seed 2 --out out.h5")
     precious = (tmp_path / "out.h5").read_bytes()
     refused(beliefbench, f"{command} --out out.h5", "cannot write 'out.h5': File too large", preexec_fn=limit_file_size)
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out.h5": "precious"}
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"out.h5": precious}
 
 
 def test_what_pandas_and_numpy_write_gives_the_same_target(beliefbench, tmp_path):
