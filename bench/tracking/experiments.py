@@ -3,7 +3,7 @@
 
   quiet      the suite against itself
   disturbed  the same, while another process takes a core on and off
-  planted    the suite against a copy in which one kernel does 15% more work
+  planted    two copies of the suite, in one of which a kernel does 15% more work
   table      prints the outcome as Markdown, beside that of Google Benchmark's compare.py on the same samples
 
 Each comparison is kept as a file, so a command that was stopped goes on where it was. Only `table` can share the
@@ -29,6 +29,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # The butterfly kernel is left out: it spends only part of its time in the slowed one, so no verdict is plainly right.
 PLANTED_CASES = "^kernel/channels/n:1./threads:1"
 CASES = PLANTED_CASES + "|^kernel/(dense|scan|lazy_plan|lazy_apply|lazy_fold|phases)/n:(.|10|12)/threads:1"
+PLANTED_SUITES = ("beliefbench_benchmarks_planted_0", "beliefbench_benchmarks_planted_15")
 COUNTS = {"quiet": 100, "disturbed": 100, "planted": 20}
 
 
@@ -78,7 +79,7 @@ def planted_sizes(suite: Path, planted: Path, cases: str) -> dict[str, float]:
 def run_comparisons(experiment: str, options: argparse.Namespace) -> None:
     old = new = options.build / "bench/beliefbench_benchmarks"
     if experiment == "planted":
-        new = options.build / "bench/tracking/beliefbench_benchmarks_planted"
+        old, new = (options.build / "bench/tracking" / name for name in PLANTED_SUITES)
         if not (options.out / "sizes.json").exists():
             save(options.out / "sizes.json", planted_sizes(old, new, PLANTED_CASES))
     command = [str(options.build / "beliefbench"), "compare", "--run", str(old), str(new), "--filter", CASES,
@@ -108,7 +109,7 @@ def main() -> None:
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     if set(options.steps) != {"table"}:
-        targets = ["beliefbench_program", "beliefbench_benchmarks", "beliefbench_benchmarks_planted"]
+        targets = ["beliefbench_program", "beliefbench_benchmarks", *PLANTED_SUITES]
         subprocess.run(["cmake", "--build", options.build, "--target", *targets], check=True, stdout=sys.stderr)
     for step in options.steps:
         if step == "table":
