@@ -139,10 +139,7 @@ Evaluation evaluate(const Network& network, const EvaluationOptions& options) {
   }
   const evaluation::TimedNetwork timed(network);
   evaluation::Job job{timed, options.method, {options.max_bytes, options.max_seconds}, options.resolution};
-  if (network.n() > kMaxKernelBits - network.k()) {
-    throw TooLarge(fmt::format("k = {} and n = {} are too large: n + k may be at most {}", network.k(), network.n(),
-                               kMaxKernelBits));
-  }
+  check_kernel_size(network.k(), network.n());
   job.limits.require_states("the kernel", network.k() + network.n(), sizeof(double));
   const auto does_not_apply = [&] {
     return Unsupported(

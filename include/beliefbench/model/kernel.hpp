@@ -25,11 +25,14 @@ constexpr int bit_of(State state, int unit) {
   return static_cast<int>((state >> unit) & 1U);
 }
 
+/// Throws InputError unless k >= 0 and n >= 1, and TooLarge past kMaxKernelBits.
+void check_kernel_size(int k, int n);
+
 /// A Markov kernel p(x | y) from k bits to n bits, with one row for each y. k = 0 is a plain distribution.
 class Kernel {
  public:
   Kernel() = default;
-  /// All zeros. Throws InputError unless k >= 0 and n >= 1, and TooLarge past kMaxKernelBits.
+  /// All zeros. Throws as check_kernel_size() does.
   Kernel(int k, int n);
   /// Takes 2^k rows of 2^n values.
   Kernel(int k, int n, std::vector<double> values);
