@@ -32,7 +32,8 @@ build() {
       git -C "$tree" fetch --quiet --depth 1 --upload-pack 'git -c uploadpack.allowAnySHA1InWant=true upload-pack' \
         "$root" "$commit" &&
       git -C "$tree" checkout --quiet --force --detach "$commit" &&
-      cmake -S "$tree" -B "$tree/build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DBELIEFBENCH_BUILD_TESTS=OFF &&
+      cmake -S "$tree" -B "$tree/build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DBELIEFBENCH_UNITY=ON \
+        -DBELIEFBENCH_BUILD_TESTS=OFF &&
       cmake --build "$tree/build" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "$@"
   } >"$tree.log" 2>&1 && return
   tail -n 20 "$tree.log" >&2
