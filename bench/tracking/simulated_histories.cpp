@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
 
 #include "beliefbench/numerics/random.hpp"
@@ -16,6 +17,8 @@ using beliefbench::tracking::Change;
 constexpr int kHistories = 2000;
 constexpr std::size_t kCommits = 200;
 constexpr double kNoise = 0.05;
+/// Not 1, on which a constant of the detector was tuned.
+constexpr std::uint64_t kSeed = 2;
 
 /// The true level at a commit, given the commit at which the change starts.
 using Shape = std::function<double(std::size_t commit, std::size_t start)>;
@@ -40,7 +43,7 @@ std::vector<Change> alarms_in_one_history(const Scenario& scenario, std::size_t 
 }
 
 void print_row(const Scenario& scenario) {
-  Random random(1);
+  Random random(kSeed);
   int alarmed = 0;
   int creeping = 0;
   int placed = 0;
