@@ -50,7 +50,8 @@ class FittedConstruction final : public Construction {
                             result.validation_log_likelihood);
     }
     const double no_sharpness = std::numeric_limits<double>::quiet_NaN();
-    return {std::make_unique<StoredNetwork>(std::move(result.network)), no_sharpness, parameters, remark};
+    return {std::make_unique<StoredNetwork>(std::move(result.network)), no_sharpness, parameters, remark,
+            result.cut_short_by};
   }
 
  private:

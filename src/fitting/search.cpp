@@ -60,6 +60,7 @@ class Search {
             best_.weight_decay,
             std::max(winner.figures.kl, 0.0),
             winner.figures.validation_log_likelihood,
+            limit_reached(),
             remark()};
   }
 
@@ -133,11 +134,20 @@ class Search {
                           shown_.figures.validation_log_likelihood, stopwatch_.seconds()});
   }
 
+  SearchLimit limit_reached() const {
+    if (best_.candidate.meets_tolerance) return SearchLimit::kNone;
+    if (cut_short_) return out_of_time_ ? SearchLimit::kTime : SearchLimit::kRequest;
+    return best_.ran_out_of_steps ? SearchLimit::kIterations : SearchLimit::kNone;
+  }
+
   std::string remark() const {
-    if (best_.candidate.meets_tolerance || !(cut_short_ || best_.ran_out_of_steps)) return {};
-    if (!cut_short_) return fmt::format("the best trial was cut short by the limit of {} iterations", plan_.iterations);
+    const SearchLimit limit = limit_reached();
+    if (limit == SearchLimit::kNone) return {};
+    if (limit == SearchLimit::kIterations) {
+      return fmt::format("the best trial was cut short by the limit of {} iterations", plan_.iterations);
+    }
     const std::string cause =
-        out_of_time_ ? fmt::format("the limit of {:g} s", options_.max_seconds) : "a request to stop";
+        limit == SearchLimit::kTime ? fmt::format("the limit of {:g} s", options_.max_seconds) : "a request to stop";
     if (std::isnan(best_.candidate.figures.kl)) return fmt::format("cut short by {}, before its first step", cause);
     return fmt::format("cut short by {}, with {} of {} trials finished", cause, trials_done_, trials_);
   }

@@ -33,7 +33,7 @@ struct Summary {
   bool trades_off() const { return worst.budget >= 0 || family_of(worst.construction).ends_with(':'); }
   /// Built for samples that validation smoothed, and measured against the raw ones: above the tolerance by design.
   bool smoothed() const {
-    return worst.status == status::kAboveTolerance && worst.message.find("chose the pseudocount") != std::string::npos;
+    return worst.status == status::kAboveTolerance && worst.pseudocount_from_validation == 1 && worst.pseudocount > 0;
   }
   bool missed_tolerance() const { return measured() && worst.status != status::kOk && !trades_off() && !smoothed(); }
   bool has_refuted_size() const { return worst.size_origin == "refuted" && !trades_off(); }

@@ -12,10 +12,8 @@
 namespace beliefbench::reporting {
 namespace {
 
-// A construction's remark says "cut short" when it had to settle for the best so far.
 bool was_cut_short(const ResultRow& row) {
-  return row.status == status::kTimeout || row.status == status::kTooLarge ||
-         (was_measured(row) && row.message.find("cut short") != std::string::npos);
+  return row.status == status::kTimeout || row.status == status::kTooLarge || !row.cut_short_by.empty();
 }
 
 const ResultRow* first_cut_short(const Digest& digest, const Summary& summary) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <vector>
@@ -44,6 +45,12 @@ inline bool optimises(const ResultRow& row) {
 
 /// The share of the time limit that a search may use. The rest is left for building and evaluating what it found.
 inline constexpr double kSearchShare = 0.8;
+
+/// The value of the column `cut_short_by`.
+inline const char* search_limit_name(SearchLimit limit) {
+  constexpr std::array kNames{"", "time", "iterations", "request"};
+  return kNames.at(static_cast<std::size_t>(limit));
+}
 
 inline void add_remark(ResultRow& row, const std::string& text) {
   if (!text.empty()) row.message += (row.message.empty() ? "" : "; ") + text;

@@ -48,6 +48,7 @@ class Measurement {
 
   void run(bool chooses_pseudocount) {
     make_target(chooses_pseudocount);
+    row_.pseudocount_from_validation = chooses_pseudocount ? 1 : 0;
     if (chooses_pseudocount) choose_pseudocount();
     if (row_.asked_sharpness == kMinimalSharpness && !optimises(row_)) choose_sharpness();
     kernels_.counts.reset();
@@ -80,6 +81,7 @@ class Measurement {
     double best = -std::numeric_limits<double>::infinity();
     for (const double pseudocount : {0.01, 0.1, 0.001, 1.0, 0.03, 0.003, 0.3, 1e-4, 3.0, 10.0, 0.0}) {
       if (smoothed_ && elapsed_.seconds() > row_.max_seconds / 2) {
+        row_.cut_short_by = search_limit_name(SearchLimit::kTime);
         add_remark(row_, "time cut the search for a pseudocount short");
         break;
       }
@@ -169,6 +171,7 @@ class Measurement {
     }
 
     add_remark(row_, built_.remark);
+    if (row_.cut_short_by.empty()) row_.cut_short_by = search_limit_name(built_.cut_short_by);
     if (error.tv + result_.error_bound <= row_.tolerance) {
       row_.status = status::kOk;
     } else if (error.tv - result_.error_bound > row_.tolerance) {

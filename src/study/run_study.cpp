@@ -21,9 +21,7 @@ bool still_stands(const ResultRow& earlier, const ResultRow& wanted) {
   if (earlier.status == status::kFailed) return false;
   if (earlier.status == status::kTimeout) return !has_more_time;
   if (earlier.status == status::kTooLarge) return !has_more_time && wanted.max_memory <= earlier.max_memory;
-  // A search that used up nearly all its time would have gone on.
-  const bool was_cut_short = optimises(earlier) && earlier.build_seconds > 0.9 * kSearchShare * earlier.max_seconds;
-  return !(was_cut_short && has_more_time);
+  return !(has_more_time && earlier.cut_short_by == search_limit_name(SearchLimit::kTime));
 }
 
 struct Job {

@@ -151,11 +151,17 @@ TEST_CASE("a fit that is cut short keeps its best weights and says so") {
   FitOptions options;
   SECTION("by time, inside its first sum") {
     options.max_seconds = 1e-12;
-    CHECK_THAT(fit("dbn:3", target, options).remark, HasText("limit of 1e-12 s, before its first step"));
+    const FitResult result = fit("dbn:3", target, options);
+    CHECK(result.cut_short_by == SearchLimit::kTime);
+    CHECK_THAT(result.remark, HasText("limit of 1e-12 s, before its first step"));
   }
   SECTION("by the limit on iterations, which a trial that converges does not reach") {
-    CHECK_THAT(fit("rbm:3", target, with_effort(2, 5)).remark, HasText("limit of 5 iterations"));
-    CHECK(fit("rbm:0", target, with_effort(2, 500)).remark.empty());
+    const FitResult stopped = fit("rbm:3", target, with_effort(2, 5));
+    CHECK(stopped.cut_short_by == SearchLimit::kIterations);
+    CHECK_THAT(stopped.remark, HasText("limit of 5 iterations"));
+    const FitResult converged = fit("rbm:0", target, with_effort(2, 500));
+    CHECK(converged.cut_short_by == SearchLimit::kNone);
+    CHECK(converged.remark.empty());
   }
   SECTION("by request") {
     std::atomic<bool> enough = false;
@@ -166,6 +172,7 @@ TEST_CASE("a fit that is cut short keeps its best weights and says so") {
     };
     options.stop_requested = [&] { return enough.load(); };
     const FitResult result = fit("rbm:3", target, options);
+    CHECK(result.cut_short_by == SearchLimit::kRequest);
     CHECK_THAT(result.remark, HasText("a request to stop, with 0 of 20 trials"));
     CHECK(error_of(result.network, target).kl == Approx(shown));
   }
@@ -188,7 +195,7 @@ TEST_CASE("fitted architectures are constructions") {
 
   BuildOptions options;
   options.max_seconds = 1e-12;
-  CHECK_THAT(registry.get("rbm:5")->build(target, options).remark, HasText("cut short"));
+  CHECK(registry.get("rbm:5")->build(target, options).cut_short_by == SearchLimit::kTime);
   options.budget = 28;
   CHECK_THROWS_AS(registry.get("rbm:5")->build(target, options), Unsupported);
   CHECK(registry.get("dbn:9")->blueprint(64, 64).size.layers == 9);

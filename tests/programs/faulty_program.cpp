@@ -22,7 +22,8 @@ class Faulty final : public Construction {
  public:
   using Fault = std::function<void(const BuildOptions&)>;
 
-  Faulty(std::string name, Fault fault) : name_(std::move(name)), fault_(std::move(fault)) {}
+  Faulty(std::string name, Fault fault, SearchLimit limit = SearchLimit::kNone)
+      : name_(std::move(name)), fault_(std::move(fault)), limit_(limit) {}
 
   std::string name() const override { return name_; }
   std::string summary() const override { return "A fault for tests"; }
@@ -34,12 +35,15 @@ class Faulty final : public Construction {
                                         << (options.validation != nullptr) << '\n';
     }
     fault_(options);
-    return gray_->build(target, options);
+    BuiltNetwork built = gray_->build(target, options);
+    built.cut_short_by = limit_;
+    return built;
   }
 
  private:
   std::string name_;
   Fault fault_;
+  SearchLimit limit_;
   std::shared_ptr<const Construction> gray_ = builtin_constructions().get("gray");
 };
 
@@ -75,6 +79,9 @@ int main(int argc, char** argv) {
   add("slow", [](const BuildOptions&) { pause_for(0.5); });
   add("hangs", [](const BuildOptions&) { pause_for(600); });
   add("hungry", hold_memory);
+  const Faulty::Fault no_fault = [](const BuildOptions&) {};
+  registry.add(std::make_shared<Faulty>("wants-time", no_fault, SearchLimit::kTime));
+  registry.add(std::make_shared<Faulty>("wants-steps", no_fault, SearchLimit::kIterations));
   registry.add_family("search:M", [](std::string_view parameter) {
     return std::make_shared<Faulty>("search:" + std::string(parameter),
                                     [](const BuildOptions& options) { pause_for(options.max_seconds.value()); });

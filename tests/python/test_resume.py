@@ -136,6 +136,16 @@ def test_a_long_case_has_no_warm_up(beliefbench, faulty, tmp_path):
     assert len((tmp_path / "builds").read_text().splitlines()) == 1
 
 
+def test_more_time_repeats_only_the_search_that_time_cut_short(beliefbench, faulty, tmp_path):
+    def searches(seconds):
+        beliefbench(f"run --construction gray,wants-steps,wants-time --n 2 --max-seconds {seconds}", program=faulty)
+        return [(row["cut_short_by"], row["run"]) for row in read_rows(tmp_path / "results.h5")]
+
+    assert searches(60) == [("", 0), ("iterations", 0), ("time", 0)]
+    assert searches(60) == [("", 0), ("iterations", 0), ("time", 0)]
+    assert searches(70) == [("", 0), ("iterations", 0), ("time", 2)]
+
+
 def test_a_search_gets_the_validation_set_and_most_of_the_time(beliefbench, faulty, tmp_path):
     (tmp_path / "a.csv").write_text("0,1\n1,1\n")
     beliefbench("run --construction search:1 --target a.csv --validation a.csv --max-seconds 1", program=faulty,

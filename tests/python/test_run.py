@@ -146,6 +146,7 @@ def test_validation_chooses_the_pseudocount_and_the_test_file_nothing(beliefbenc
         beliefbench("run --construction gray --budget none,1000 --target train.csv --validation valid.csv --test", test)
     results = tmp_path / "results.h5"
     assert column(results, "pseudocount") == [1] * 4
+    assert column(results, "pseudocount_from_validation") == [1] * 4
     expected = [math.log(0.1 * 0.4) / 2] * 2 + [math.log(0.4)] * 2
     assert column(results, "test_log_likelihood") == pytest.approx(expected, abs=1e-4)
     assert column(results, "error_tv") == pytest.approx([0.4 / 3] * 4, abs=1e-5)

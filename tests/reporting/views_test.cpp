@@ -66,7 +66,8 @@ TEST_CASE("no line leads from an exact network to its smoothed twin") {
   ResultRow& smoothed = study.add("gray", 8, 2000);
   smoothed.error_tv = 0.1;
   smoothed.status = status::kAboveTolerance;
-  smoothed.message = "validation chose the pseudocount 0.03";
+  smoothed.pseudocount = 0.03;
+  smoothed.pseudocount_from_validation = 1;
   const reporting::Digest digest(study.results(), {});
   const std::vector<Curve> curves = reporting::tradeoff_figures(digest).at(0).panels.at(0).curves;
   CHECK(curves.at(0).points.size() == 1);
@@ -89,9 +90,11 @@ TEST_CASE("the Pareto front takes in budgets and fits, and marks a curve that wa
   add("gray", 100, 90, 0.5, -7);
   add("gray", 1000, 900, 0.2, -6.5);
   add("gray", -1, 2000, 1e-7, -9);
-  add("rbm:10", -1, 98, 0.2, -6).message = "validation chose step 3";
+  add("rbm:10", -1, 98, 0.2, -6).message = "not cut short, whatever words a remark uses";
   add("rbm:2", -1, 26, 0.6, -6.8);
-  add("shallow:3", -1, 90, 0.55, -8).message = "cut short by the limit of 5 s";
+  ResultRow& stopped = add("shallow:3", -1, 90, 0.55, -8);
+  stopped.cut_short_by = "time";
+  stopped.message = "cut short by the limit of 5 s";
   add("dbn:2", -1, 99, NAN, NAN).status = status::kTimeout;
 
   std::map<std::string, std::vector<nlohmann::json>> by_column;

@@ -29,6 +29,9 @@ struct BuildOptions {
   std::optional<double> max_seconds;
 };
 
+/// What made a search settle for the best that it had found so far.
+enum class SearchLimit { kNone, kTime, kIterations, kRequest };
+
 struct BuiltNetwork {
   /// Owns all that it needs: it may outlive the target.
   std::unique_ptr<Network> network;
@@ -36,8 +39,10 @@ struct BuiltNetwork {
   double sharpness = 0;
   /// The parameters that the theorem lets vary.
   std::int64_t free_parameters = -1;
-  /// One line for the row's message, such as that time cut a search short, or nothing.
+  /// One line for the row's message, or nothing.
   std::string remark = {};
+  /// Tables mark a search that was cut short, and `run` tries it again if time did it and the limit has risen.
+  SearchLimit cut_short_by = SearchLimit::kNone;
 };
 
 /// Whose claim a network's size is.

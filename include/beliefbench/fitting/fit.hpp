@@ -60,7 +60,9 @@ struct FitResult {
   /// As the optimiser saw them, in nats; NaN where it did not. evaluate() gives figures with a proven bound.
   double kl = 0;
   double validation_log_likelihood = 0;
-  /// One line if time, a request or the limit on iterations cut the fit short, otherwise nothing.
+  /// kNone if the fit met the tolerance, or its trials all ended and the best one converged.
+  SearchLimit cut_short_by = SearchLimit::kNone;
+  /// One line on how it was cut short, or nothing.
   std::string remark;
 };
 

@@ -62,7 +62,9 @@ namespace beliefbench {
   REAL(test_log_likelihood)    /* nats a sample */                                   \
   INTEGER(test_rests_on_dropped)                                                     \
   TEXT(test_hash)                                                                    \
-  TEXT(validation_hash)
+  TEXT(validation_hash)                                                              \
+  INTEGER(pseudocount_from_validation) /* 1 or 0 */                                  \
+  TEXT(cut_short_by)                   /* "time", "iterations", "request", or empty */
 
 /// The columns of /runs, which has a row for each invocation.
 #define BELIEFBENCH_RUN_COLUMNS(INTEGER, REAL, TEXT)                                           \
