@@ -3,6 +3,8 @@ function(beliefbench_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   # Contraction is off so that targets and weights have the same bits on every CPU; kernels ask for FMA by name.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off -fno-math-errno)
+  # Otherwise an edit elsewhere can push a hot loop across a cache line, which `compare` reports as a regression.
+  target_compile_options(${target} PRIVATE -falign-functions=64 -falign-loops=32)
   # GCC 12 reports overlapping copies inside std::string that do not exist (GCC bug 105329).
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     target_compile_options(${target} PRIVATE -Wno-restrict)

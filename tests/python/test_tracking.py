@@ -4,12 +4,14 @@ import fcntl
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import time
 from pathlib import Path
 
 import h5py
+import pytest
 
 # A stand-in for a Google Benchmark suite, whose timings are not left to the machine.
 SUITE = """#!/bin/sh
@@ -102,6 +104,18 @@ def test_bisection_finds_the_commit_and_skips_one_that_does_not_build(program, r
     assert f"{culprit} is the first bad commit" in output
     assert "# skip" in git("bisect", "log")
     assert git("status", "--porcelain") == ""
+
+
+def test_an_edit_elsewhere_cannot_move_a_kernel_across_cache_lines(beliefbench, program, tmp_path):
+    beliefbench("run --construction gray --n 2")
+    with h5py.File(tmp_path / "results.h5") as file:
+        if file["runs/build_type"][0] != b"Release":
+            pytest.skip("compilers align code only when they optimise for speed")
+    symbols = subprocess.run(["nm", "--demangle", program], check=True, capture_output=True, text=True).stdout
+    kernels = re.findall(r"^(\w+) T beliefbench::evaluation::(apply_channels|rbm_distribution|total_mass)\(", symbols,
+                         re.MULTILINE)
+    offsets = {name: int(address, 16) % 64 for address, name in kernels}
+    assert offsets == {"apply_channels": 0, "rbm_distribution": 0, "total_mass": 0}
 
 
 def test_history_names_the_commit(beliefbench, tmp_path):
