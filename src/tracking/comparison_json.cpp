@@ -9,7 +9,7 @@ namespace {
 // The library writes NaN and the infinities as null.
 nlohmann::json side_as_json(const Metric& metric) {
   if (metric.kind == MetricKind::kStatus) return metric.text.empty() ? nlohmann::json() : nlohmann::json(metric.text);
-  return metric.typical();
+  return central_value(metric);
 }
 
 nlohmann::json finding_as_json(const Finding& finding) {

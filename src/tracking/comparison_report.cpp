@@ -25,8 +25,8 @@ std::vector<SheetCell> finding_row(const Finding& finding) {
     interval = fmt::format("{:#.3g} to {:#.3g}", std::exp(estimate - margin), std::exp(estimate + margin));
   return {SheetCell::text(finding.case_name),
           SheetCell::text(finding.after.name),
-          metric_cell(finding.before.kind, finding.before.typical(), finding.before.text),
-          metric_cell(finding.after.kind, finding.after.typical(), finding.after.text),
+          metric_cell(finding.before.kind, central_value(finding.before), finding.before.text),
+          metric_cell(finding.after.kind, central_value(finding.after), finding.after.text),
           ratio,
           text_or_missing(interval),
           SheetCell::text(verdict_name(finding.verdict)),

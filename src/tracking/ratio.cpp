@@ -51,6 +51,10 @@ double LogRatio::t_test_p(double sign) const {
   return cdf(complement(boost::math::students_t(freedom), sign * estimate / standard_error));
 }
 
+double central_value(const Metric& metric) {
+  return is_noisy(metric.kind) ? std::exp(log_location(metric).estimate) : metric.typical();
+}
+
 LogRatio independent_log_ratio(const Metric& before, const Metric& after) {
   const LogRatio first = log_location(before);
   const LogRatio second = log_location(after);

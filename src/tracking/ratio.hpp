@@ -19,6 +19,10 @@ struct LogRatio {
   double t_test_p(double sign) const;
 };
 
+/// The value to show beside a ratio. For a noisy figure it is trimmed and averaged as the ratio is: on a machine
+/// with two speeds, the medians of two like samples can fall on different ones.
+double central_value(const Metric& metric);
+
 LogRatio independent_log_ratio(const Metric& before, const Metric& after);
 LogRatio paired_log_ratio(std::span<const double> log_ratios);
 

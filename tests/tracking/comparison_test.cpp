@@ -1,4 +1,5 @@
 #include <functional>
+#include <nlohmann/json.hpp>
 
 #include "beliefbench/model/errors.hpp"
 #include "support/catch.hpp"
@@ -124,6 +125,17 @@ TEST_CASE("another CPU, compiler or build type gets a warning") {
     REQUIRE(comparison.warnings.size() == 1);
     CHECK(comparison.warnings[0].find("'odd' now") != std::string::npos);
   }
+}
+
+TEST_CASE("the times that are shown agree with their ratio on a machine with two speeds") {
+  // The medians are 1 and 8; without the least and the greatest, the geometric means are 2 and 4.
+  const Comparison comparison =
+      compare(suite_of({timed_case("a", {1, 1, 1, 8, 8})}), suite_of({timed_case("a", {1, 1, 8, 8, 8})}), {});
+  const nlohmann::json row = nlohmann::json::parse(render_comparison(comparison, Format::kJson, false))["rows"].back();
+  CHECK(row["old"].get<double>() == Approx(2));
+  CHECK(row["new"].get<double>() == Approx(4));
+  CHECK(row["ratio"].get<double>() == Approx(2));
+  CHECK_THAT(render_comparison(comparison, Format::kText, false), HasText("2.00 s  4.00 s"));
 }
 
 TEST_CASE("Markdown leads with the outcome and keeps names as text") {
