@@ -195,7 +195,9 @@ TEST_CASE("fitted architectures are constructions") {
 
   BuildOptions options;
   options.max_seconds = 1e-12;
-  CHECK(registry.get("rbm:5")->build(target, options).cut_short_by == SearchLimit::kTime);
+  const BuiltNetwork hurried = registry.get("rbm:5")->build(target, options);
+  CHECK(hurried.cut_short_by == SearchLimit::kTime);
+  CHECK_THAT(hurried.remark, HasText("cut short"));
   options.budget = 28;
   CHECK_THROWS_AS(registry.get("rbm:5")->build(target, options), Unsupported);
   CHECK(registry.get("dbn:9")->blueprint(64, 64).size.layers == 9);
