@@ -1,3 +1,7 @@
+#include <array>
+
+#include "beliefbench/evaluation/evaluate.hpp"
+#include "beliefbench/numerics/random.hpp"
 #include "beliefbench/numerics/sigmoid.hpp"
 #include "evaluation/networks.hpp"
 #include "evaluation/shallow/soft_output.hpp"
@@ -56,6 +60,26 @@ TEST_CASE("soft means match the binomial sum, also far from zero") {
     const evaluation::SoftMeans soft = evaluation::soft_means(terms, queries, 0, 1e-14);
     CHECK(std::abs(soft.means[0] - expected) <= soft.error);
     CHECK(soft.error < 1e-10);
+  }
+}
+
+TEST_CASE("soft means match the binomial sum wherever a query starts among many terms") {
+  constexpr std::size_t kUnits = 70000;
+  constexpr double kOn = 0x1p-14;
+  const std::vector<evaluation::SoftTerm> terms(kUnits, {{1 - kOn, kOn}, 1.5});
+  std::vector<evaluation::SoftQuery> queries;
+  for (const std::size_t first : {8192, 0, 69999, 8191, 70000, 8193, 40000, 65536}) queries.push_back({first, -3});
+  const evaluation::SoftMeans soft = evaluation::soft_means(terms, queries, 0, 1e-14);
+  CHECK(soft.error < 1e-9);
+  for (std::size_t query = 0; query < queries.size(); ++query) {
+    const auto units = static_cast<int>(kUnits - queries[query].first_term);
+    long double expected = 0;
+    long double probability = std::pow(1.0L - kOn, units);
+    for (int on = 0; on <= std::min(units, 100); ++on) {
+      expected += probability * sigmoid(-3 + 1.5 * on);
+      probability *= (units - on) * kOn / ((1.0L - kOn) * (on + 1));
+    }
+    CHECK(std::abs(soft.means[query] - expected) <= soft.error);
   }
 }
 

@@ -33,6 +33,7 @@ SoftOutput::SoftOutput(double reach) {
 const SoftOutput::Nodes& SoftOutput::waves_of(double x) {
   if (x_of_waves_ == x) return waves_;
   x_of_waves_ = x;
+  response_.reset();
   double* const real = waves_.real.data();
   double* const imag = waves_.imag.data();
   const std::complex<double> half_turn = std::polar(1.0, -step_ * x / 2);
@@ -59,6 +60,7 @@ void SoftOutput::reset(double bias) {
 }
 
 void SoftOutput::add_bit(double weight, double probability) {
+  response_.reset();
   if (weight == 0) return;
   const Nodes& waves = waves_of(weight);
   const std::size_t nodes = waves.real.size();
@@ -74,6 +76,7 @@ void SoftOutput::add_bit(double weight, double probability) {
 
 SoftOutput::Response SoftOutput::at(double shift) {
   const Nodes& waves = waves_of(shift);
+  if (response_) return *response_;
   std::array<double, kWaveLanes> offs{};
   // Summing from the last node twice over gives each term as often as its place.
   std::array<double, kWaveLanes> tails{};
@@ -93,7 +96,8 @@ SoftOutput::Response SoftOutput::at(double shift) {
     off += offs[lane];
     moment += kWaveLanes * moments[lane] + (static_cast<double>(lane) + 0.5) * tails[lane];
   }
-  return {1 - off, damping_ * off - step_ * moment};
+  response_ = {1 - off, damping_ * off - step_ * moment};
+  return *response_;
 }
 
 }  // namespace beliefbench::constructions

@@ -44,6 +44,8 @@ class SoftOutput {
   Nodes terms_;
   Nodes waves_;
   std::optional<double> x_of_waves_;
+  /// At that x, if no bit has been added since.
+  std::optional<Response> response_;
 };
 
 }  // namespace beliefbench::constructions

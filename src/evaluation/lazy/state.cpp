@@ -136,13 +136,14 @@ void LazyState::move_faults(const Move* moves, const double* bases_before) {
   const auto visit_neighbours = [&](NarrowState bits, Mass misfire_rate) {
     const NarrowState state = move.source;
     for (; bits != 0; bits &= bits - 1) {
-      const Edge across = edge(state, std::countr_zero(bits));
-      const auto neighbour = load_mass<Mass>(source + across.step + kIdeal);
+      const Edge& across = edge(state, std::countr_zero(bits));
+      const std::ptrdiff_t step = across.step;
+      const auto neighbour = load_mass<Mass>(source + step + kIdeal);
       const Mass shift = moved * across.spread - misfire_rate * neighbour;
       inflow += across.in * neighbour;
       out += across.out;
-      add_mass(source + across.step + kBase, shift);
-      add_mass(destination + across.step + kBase, -shift);
+      add_mass(source + step + kBase, shift);
+      add_mass(destination + step + kBase, -shift);
     }
   };
   visit_neighbours(move.misfire_bits, misfire);
@@ -256,34 +257,77 @@ void LazyState::add_copies(std::span<const FlipRates> rates) {
   }
 }
 
+// Once the label bits are summed out, a fault in one of them that was never moved has changed nothing: hence `spread`.
 void LazyState::fold(std::span<double> mass) const {
+  const std::size_t ranks = std::min(mass.size(), kRunRanks);
+  Run out_inside{};
+  std::array<NarrowState, kRunRanks> states{};
+  for (NarrowState rank = 0; rank < ranks; ++rank) {
+    states[rank] = state_of(rank);
+    for (int rank_bit = 0; rank_bit < std::min(bits_, kRunBits); ++rank_bit)
+      out_inside[rank] += edge(states[rank], bit_at(rank_bit)).spread;
+  }
   parallel_blocks(mass.size(), kStatesPerTask, [&](std::size_t begin, std::size_t end) {
-    for (auto rank = static_cast<NarrowState>(begin); rank < end; rank += 4) fold_line(rank, mass);
+    for (auto first_rank = static_cast<NarrowState>(begin); first_rank < end; first_rank += kRunRanks) {
+      const double* const run = cells_ + place(first_rank);
+      const NarrowState first = state_of(first_rank);
+      Run ideal{};
+      Run faults{};
+      for (NarrowState rank = 0; rank < ranks; rank += 2) {
+        const double* const twins = run + rank % 4 + kLineDoubles * (rank / 4);
+        std::memcpy(&ideal[rank], twins + kIdeal, sizeof(TwinMass));
+        std::memcpy(&faults[rank], twins + kBase, sizeof(TwinMass));
+      }
+      const double out = add_inflow_from_other_runs(first_rank, faults);
+      add_inflow_inside_run(ideal, faults);
+      for (NarrowState rank = 0; rank < ranks; ++rank) faults[rank] -= (out + out_inside[rank]) * ideal[rank];
+      for (int label = 0; label < labels_; ++label) {
+        for (NarrowState rank = 0; rank < ranks; ++rank)
+          faults[rank] += strayed_[((first | states[rank]) ^ unit_mask(label)) * labels_ + label];
+      }
+      for (NarrowState rank = 0; rank < ranks; ++rank)
+        mass[first | states[rank]] = std::max(0.0, ideal[rank] + faults[rank]);
+    }
   });
 }
 
-// Once the label bits are summed out, a fault in one of them that was never moved has changed nothing.
-void LazyState::fold_line(NarrowState first_rank, std::span<double> mass) const {
-  const double* const line = cells_ + place(first_rank);
-  const NarrowState first = state_of(first_rank);
-  const NarrowState inside = state_of(3);
-  std::array<TwinMass, 2> inflow{};
+// Across a bit above the run, all its states have the same rates, and their neighbours are a run too. Several are read
+// side by side, since memory serves a few streams faster than one. Returns the rate of leaving across these bits.
+double LazyState::add_inflow_from_other_runs(NarrowState first_rank, Run& faults) const {
+  constexpr int kStreams = 4;
+  const double* const run = cells_ + place(first_rank) + kIdeal;
   double out = false_flags_;
-  for (NarrowState bits = ((1U << bits_) - (1U << labels_)) & ~inside; bits != 0; bits &= bits - 1) {
-    const Edge& across = edge(first, std::countr_zero(bits));
-    inflow[0] += across.in * load_mass<TwinMass>(line + across.step + kIdeal);
-    inflow[1] += across.in * load_mass<TwinMass>(line + across.step + kIdeal + 2);
-    out += across.out;
+  for (int rank_bit = kRunBits; rank_bit < bits_; rank_bit += kStreams) {
+    std::array<Edge, kStreams> edges{};
+    for (int stream = 0; stream < std::min(kStreams, bits_ - rank_bit); ++stream) {
+      edges[stream] = edge(state_of(first_rank), bit_at(rank_bit + stream));
+      out += edges[stream].spread;
+    }
+    for (std::size_t line = 0; line < kRunRanks / 4; ++line) {
+      for (const std::size_t half : {0, 2}) {
+        TwinMass inflow{};
+        for (const Edge& across : edges)
+          inflow += across.in * load_mass<TwinMass>(run + across.step + kLineDoubles * line + half);
+        add_mass(&faults[4 * line + half], inflow);
+      }
+    }
   }
-  const int second_bit = twin_bit_ == 0 ? 1 : 0;
-  for (NarrowState lane = 0; lane < std::min<std::size_t>(4, mass.size()); ++lane) {
-    const NarrowState state = first | state_of(lane);
-    const Edge& near = edges_[2 * twin_bit_ + lane % 2];
-    const Edge& far = edges_[2 * second_bit + lane / 2];
-    double faults = line[kBase + lane] + inflow[lane / 2][lane % 2] + near.in * line[kIdeal + (lane ^ 1U)] +
-                    far.in * line[kIdeal + (lane ^ 2U)] - (out + near.spread + far.spread) * line[kIdeal + lane];
-    for (int label = 0; label < labels_; ++label) faults += strayed_[(state ^ unit_mask(label)) * labels_ + label];
-    mass[state] = std::max(0.0, line[kIdeal + lane] + faults);
+  return out;
+}
+
+void LazyState::add_inflow_inside_run(const Run& ideal, Run& faults) const {
+  const std::size_t ranks = std::min<std::size_t>(state_count(bits_), kRunRanks);
+  const TwinMass from_twin{edge(0, twin_bit_).in, edge(~0U, twin_bit_).in};
+  for (std::size_t rank = 0; rank < ranks; rank += 2)
+    add_mass(&faults[rank], from_twin * TwinMass{ideal[rank + 1], ideal[rank]});
+  for (int rank_bit = 1; rank_bit < std::min(bits_, kRunBits); ++rank_bit) {
+    const std::size_t across = std::size_t{1} << rank_bit;
+    const double to_low = edge(0, bit_at(rank_bit)).in;
+    const double to_high = edge(~0U, bit_at(rank_bit)).in;
+    for (std::size_t low = 0; low < ranks; low = (low + across + 2) & ~across) {
+      add_mass(&faults[low], to_low * load_mass<TwinMass>(&ideal[low + across]));
+      add_mass(&faults[low + across], to_high * load_mass<TwinMass>(&ideal[low]));
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -60,6 +61,10 @@ class LazyState {
  private:
   static constexpr int kIdeal = 0;
   static constexpr int kBase = 4;
+  /// Ranks that differ only in this many low bits are stored without a gap, as a run. A fold takes one run at a time.
+  static constexpr int kRunBits = 8;
+  static constexpr std::size_t kRunRanks = 1 << kRunBits;
+  using Run = std::array<double, kRunRanks>;
 
   /// For one bit at one of its values.
   struct Edge {
@@ -76,6 +81,7 @@ class LazyState {
   NarrowState state_of(NarrowState rank) const {
     return (rank & above_twin_) | ((rank >> 1U) & below_twin_) | ((rank & 1U) << twin_bit_);
   }
+  int bit_at(int rank_bit) const { return std::countr_zero(state_of(1U << rank_bit)); }
   /// A cache line holds the ideal masses of four ranks, then their bases. Gaps keep neighbours, which would be a power
   /// of two apart, from evicting each other. The place is a sum over the rank's bits, so each bit has a fixed step.
   static std::size_t place(NarrowState rank) {
@@ -89,12 +95,14 @@ class LazyState {
   template <class Mass>
   void move_faults(const Move* moves, const double* bases_before);
   void prefetch_neighbours(const Move& move) const;
+
   void move_strayed(std::span<const Move> moves);
   void apply_transfers(std::span<const Transfer> transfers);
   void apply_jump(const LazyStep& step, const LazyBatch& batch);
   void add_ideal_keeping_faults(NarrowState state, double mass);
   void add_copies(std::span<const FlipRates> rates);
-  void fold_line(NarrowState first_rank, std::span<double> mass) const;
+  double add_inflow_from_other_runs(NarrowState first_rank, Run& faults) const;
+  void add_inflow_inside_run(const Run& ideal, Run& faults) const;
 
   int bits_;
   int labels_;

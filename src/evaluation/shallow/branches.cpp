@@ -18,12 +18,27 @@ namespace {
 constexpr double kBranchesPerOutcome = 0.02;
 constexpr double kBranchesPerTerm = 0.05;
 
-// The part of a logit from the units that are on so far, and a bound on its rounding, both in units of the power of
+using PerOutput = std::array<double, kMaxKernelBits>;
+
+// The outputs whose value exceeds `limit`, found two at a time. A bit past the last output may be set.
+State outputs_above(const PerOutput& values, double limit, std::size_t outputs) {
+  static_assert(kMaxKernelBits % 2 == 0);
+  using Values = double __attribute__((vector_size(16)));
+  using Masks = decltype(Values{} > Values{});
+  Masks above{};
+  Masks masks{1, 2};
+  for (std::size_t unit = 0; unit < outputs; unit += 2, masks <<= 2)
+    above |= (Values{values[unit], values[unit + 1]} > limit) & masks;
+  return static_cast<State>(above[0] | above[1]);
+}
+
+// The part of each logit from the units that are on so far, and a bound on its rounding, both in units of the power of
 // two that belongs to the branch's position. Margins can be far smaller than any rounding of the weights, so the bound
-// grows only when an addition really is inexact.
-struct PartialLogit {
-  double sum;
-  double error;
+// grows only when an addition really is inexact. Settled outputs are worked on too, and never read: that keeps the
+// loops free of branches, so that they are vectorised.
+struct PartialLogits {
+  PerOutput sums;
+  PerOutput errors;
 };
 
 struct Branch {
@@ -33,7 +48,7 @@ struct Branch {
   State open;     // The outputs that are not settled.
   State settled;  // The values of those that are.
   long double soft_logit;
-  std::array<PartialLogit, kMaxKernelBits> logits;
+  PartialLogits logits;
 };
 
 double soft_weight(const Layer& output, std::size_t soft_output, const LiveUnit& unit) {
@@ -74,7 +89,7 @@ class BranchSearch {
         first_(first),
         end_(end),
         row_(row),
-        columns_(output_, units_),
+        columns_(output_, units_, undoable_),
         cut_(settings_.allowance / (64 * static_cast<double>(units_.size() + 1))),
         most_pruned_(settings_.allowance / 4 *
                      (units_.empty() ? 1 : static_cast<double>(end - first) / static_cast<double>(units_.size()))) {}
@@ -136,24 +151,19 @@ class BranchSearch {
   }
 
   void turn_on(Branch& branch, std::size_t position) {
-    const ColumnCache::Weight* const column = columns_.at(position);
+    const double* const terms = columns_.at(position);
     path_.push_back(units_[position].index);
     ++branch.units_on;
     if (settings_.soft_output) branch.soft_logit += soft_weight(output_, *settings_.soft_output, units_[position]);
-    for (State rest = branch.open; rest != 0; rest &= rest - 1) {
-      const int unit = std::countr_zero(rest);
-      const double weight = column[unit].value;
-      const double term = times_power_of_two(weight, column[unit].exponent - undoable_[position].exponent);
-      PartialLogit& logit = branch.logits[unit];
-      const double underflow = weight != 0 && std::abs(term) < 0x1p-1000 ? 0x1p-1000 : 0;
-      if (branch.units_on == 1) {
-        logit = {term, underflow};
-        continue;
-      }
-      const double sum = logit.sum + term;
-      const double taken = sum - logit.sum;
-      const double lost = std::abs((logit.sum - (sum - taken)) + (term - taken));
-      logit = {sum, (logit.error + lost + underflow) * (1 + 0x1p-50)};
+    auto& [sums, errors] = branch.logits;
+    for (std::size_t unit = 0; unit < output_.units; ++unit) {
+      const double term = terms[unit];
+      const double underflow = std::abs(term) == ColumnCache::kLeastTerm ? ColumnCache::kLeastTerm : 0;
+      const double sum = sums[unit] + term;
+      const double taken = sum - sums[unit];
+      const double lost = std::abs((sums[unit] - (sum - taken)) + (term - taken));
+      sums[unit] = sum;
+      errors[unit] = (errors[unit] + lost + underflow) * (1 + 0x1p-50);
     }
   }
 
@@ -161,18 +171,26 @@ class BranchSearch {
   void settle(Branch& branch) {
     if (branch.units_on == 0) return;
     const WideSize& undoable = undoable_[branch.position];
-    const std::int64_t shift = undoable_[branch.position - 1].exponent - undoable.exponent;
-    for (State rest = branch.open; rest != 0; rest &= rest - 1) {
-      const int unit = std::countr_zero(rest);
-      PartialLogit& logit = branch.logits[unit];
-      if (times_power_of_two((std::abs(logit.sum) - logit.error) * (1 - 0x1p-50), shift) > undoable.fraction) {
-        branch.open ^= unit_mask(unit);
-        if (logit.sum > 0) branch.settled |= unit_mask(unit);
-        found_.saturated_any = true;
-      } else {
-        logit = {times_power_of_two(logit.sum, shift), times_power_of_two(logit.error, shift)};
+    auto& [sums, errors] = branch.logits;
+    const std::size_t outputs = output_.units;
+    PerOutput margins{};
+    for (std::size_t unit = 0; unit < outputs; ++unit)
+      margins[unit] = (std::abs(sums[unit]) - errors[unit]) * (1 - 0x1p-50);
+    // The scale only ever rises, which is exact. Three steps take any double but 0 to infinity.
+    constexpr std::int64_t kStep = 1023;
+    for (std::int64_t shift = std::min(undoable_[branch.position - 1].exponent - undoable.exponent, 3 * kStep);
+         shift > 0; shift -= kStep) {
+      const double scale = times_power_of_two(1, std::min(shift, kStep));
+      for (std::size_t unit = 0; unit < outputs; ++unit) {
+        margins[unit] *= scale;
+        sums[unit] *= scale;
+        errors[unit] *= scale;
       }
     }
+    const State out_of_reach = branch.open & outputs_above(margins, undoable.fraction, outputs);
+    branch.open ^= out_of_reach;
+    branch.settled |= out_of_reach & outputs_above(sums, 0, outputs);
+    found_.saturated_any = found_.saturated_any || out_of_reach != 0;
   }
 
   void finish(const Branch& branch) {
