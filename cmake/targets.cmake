@@ -1,5 +1,5 @@
 # The folders of src/ and of tests/, from the bottom up. docs/architecture.md says which may use which.
-set(BELIEFBENCH_TOPICS numerics text model system constructions evaluation theory hdf5 samples render io fitting
+set(BELIEFBENCH_TOPICS numerics text model system constructions evaluation simulation theory hdf5 samples render io fitting
     targets results study verification reporting tracking cli)
 
 # The language level, warnings and sanitizers that every target of this project shares.

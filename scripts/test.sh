@@ -3,6 +3,6 @@
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-"$root/scripts/packages.sh" build test
-"$root/scripts/build.sh" all
+"$root/scripts/packages.sh" build python test
+"$root/scripts/build.sh" all python
 ctest --test-dir "$root/build" --output-on-failure --parallel "$(getconf _NPROCESSORS_ONLN)" "$@"

@@ -9,6 +9,7 @@ endforeach()
 target_include_directories(beliefbench
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(beliefbench SYSTEM PRIVATE ${BELIEFBENCH_LBFGS_INCLUDE_DIR})
 target_link_libraries(beliefbench PRIVATE
   OpenMP::OpenMP_CXX HDF5::HDF5 hdf5::hdf5_hl hwy::hwy fmt::fmt ICU::uc tomlplusplus::tomlplusplus
   ${BELIEFBENCH_LBFGS_LIBRARY}

@@ -36,12 +36,14 @@ foreach(file IN LISTS programs)
 endforeach()
 
 # These play the user's part with other programs: h5py, pandas, LaTeX, mpirun, CMake.
-find_program(BELIEFBENCH_PYTHON python3 HINTS /usr/bin DOC "A Python with pytest, h5py, pandas and xarray")
 file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+if(NOT BELIEFBENCH_BUILD_PYTHON)
+  list(FILTER python_tests EXCLUDE REGEX "/test_package_[^/]*$")
+endif()
 foreach(file IN LISTS python_tests)
   cmake_path(GET file STEM name)
   string(REPLACE "test_" "python_" name ${name})
   add_test(NAME ${name} COMMAND ${BELIEFBENCH_PYTHON} -B -m pytest -q -p no:cacheprovider ${file})
   set_tests_properties(${name} PROPERTIES LABELS python ENVIRONMENT
-    "BELIEFBENCH_PROGRAM=$<TARGET_FILE:beliefbench_program>;BELIEFBENCH_BUILD_DIR=${PROJECT_BINARY_DIR};OMP_WAIT_POLICY=passive")
+    "BELIEFBENCH_PROGRAM=$<TARGET_FILE:beliefbench_program>;BELIEFBENCH_BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python;OMP_WAIT_POLICY=passive")
 endforeach()

@@ -1,6 +1,6 @@
 // Runs the detector of `history check`, with its defaults, on simulated histories, and prints a Markdown table.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>

@@ -16,6 +16,8 @@ Command build_command();
 Command eval_command();
 Command target_command();
 Command fit_command();
+Command sample_command();
+Command show_command();
 Command bounds_command();
 Command verify_command();
 Command compare_command();
@@ -26,13 +28,10 @@ std::vector<Command> all_commands() {
                          serve_case(invocation.registry);
                          return kSuccess;
                        }};
-  return {run_command(),     table_command(),
-          export_command(),  report_command(),
-          merge_command(),   build_command(),
-          eval_command(),    target_command(),
-          fit_command(),     bounds_command(),
-          verify_command(),  compare_command(),
-          history_command(), worker};
+  return {run_command(),    table_command(),   export_command(),  report_command(),
+          merge_command(),  build_command(),   eval_command(),    target_command(),
+          fit_command(),    sample_command(),  show_command(),    bounds_command(),
+          verify_command(), compare_command(), history_command(), worker};
 }
 
 std::vector<Option> with_setting_options(std::vector<Option> own, Task task, const std::set<std::string>& required) {

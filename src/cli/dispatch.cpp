@@ -10,6 +10,7 @@
 #include "beliefbench/main.hpp"
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/text.hpp"
+#include "beliefbench/study/file_construction.hpp"
 #include "cli/command.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/notices.hpp"
@@ -75,6 +76,7 @@ void reject_unknown_names(const std::vector<cli::Command>& commands, std::span<c
 
 int dispatch(int argc, const char* const* argv, Registry registry) {
   add_fitted_architectures(registry);
+  add_network_files(registry);
   const std::vector<cli::Command> commands = cli::all_commands();
   cli::Invocation invocation{registry, {argv, argv + argc}, {}};
   CLI::App app("Builds universal approximators from stochastic binary units, and evaluates them exactly.",

@@ -1,6 +1,6 @@
 #include "beliefbench/evaluation/distance.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

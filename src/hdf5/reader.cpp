@@ -1,6 +1,6 @@
 #include "hdf5/reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

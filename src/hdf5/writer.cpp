@@ -69,6 +69,15 @@ Writer::Writer(const std::filesystem::path& destination, const FileFormat& forma
   set_attribute("format_version", std::int64_t{format.version});
 }
 
+// Closing writes, and HDF5 2 crashes if that fails. So a file that cannot be flushed is left open.
+Writer::~Writer() {
+  const Access access;
+  if (file_ < 0 || in_memory_ || H5Fflush(file_, H5F_SCOPE_LOCAL) >= 0) return;
+  note_failed_write();
+  for (OpenDataset& dataset : datasets_) dataset.handle.release();
+  file_.release();
+}
+
 void Writer::set_attribute(const std::string& name, std::int64_t value) {
   const Access access;
   write_attribute(name, H5T_NATIVE_INT64, &value);
@@ -143,6 +152,7 @@ void Writer::share_dimension(DatasetId scale, const std::string& name, const std
 
 void Writer::commit() {
   const Access access;
+  if (!in_memory_) checked(H5Fflush(file_, H5F_SCOPE_LOCAL));
   for (OpenDataset& dataset : datasets_) checked(H5Dclose(dataset.handle.release()));
   if (in_memory_) checked(H5Fflush(file_, H5F_SCOPE_LOCAL));
   const std::size_t image_bytes = in_memory_ ? checked(H5Fget_file_image(file_, nullptr, 0)) : 0;

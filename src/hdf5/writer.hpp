@@ -26,6 +26,10 @@ class Writer {
   Writer(const std::filesystem::path& destination, const FileFormat& format,
          std::optional<double> streamed_bytes = std::nullopt);
 
+  ~Writer();
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+
   void set_attribute(const std::string& name, std::int64_t value);
   void set_attribute(const std::string& name, double value);
   void set_attribute(const std::string& name, const std::string& value);

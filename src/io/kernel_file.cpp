@@ -1,6 +1,6 @@
 #include "beliefbench/io/kernel_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -9,7 +9,6 @@
 #include "hdf5/reader.hpp"
 #include "hdf5/writer.hpp"
 #include "io/file_formats.hpp"
-#include "numerics/accurate_sum.hpp"
 
 namespace beliefbench {
 namespace {
@@ -48,19 +47,10 @@ KernelShape shape_of(const hdf5::Dataset& dataset) {
 
 // How far from 1 a row's sum may be: by the file's precision, and by what an evaluation says that it left out.
 double allowed_sum_error(const hdf5::Reader& reader, const hdf5::Dataset& dataset) {
-  const bool narrow = dataset.kind() == hdf5::Dataset::kReals && dataset.element_bytes() < sizeof(double);
-  const double rounding = !narrow ? 1e-6 : dataset.element_bytes() < sizeof(float) ? 2e-3 : 1e-5;
+  const double rounding =
+      allowed_rounding(dataset.kind() == hdf5::Dataset::kReals ? dataset.element_bytes() : sizeof(double));
   const double bound = reader.number("error_bound").value_or(0);
   return rounding + (bound > 0 ? std::min(2 * bound, 0.5) : 0);
-}
-
-bool columns_sum_to_one(const Kernel& kernel, double allowed) {
-  for (State x = 0; x < kernel.columns(); ++x) {
-    double sum = 0;
-    for (State y = 0; y < kernel.rows(); ++y) sum += kernel(y, x);
-    if (!(std::abs(sum - 1) <= allowed)) return false;
-  }
-  return true;
 }
 
 }  // namespace
@@ -83,24 +73,7 @@ Kernel read_kernel_file(const std::filesystem::path& path) {
   const hdf5::Dataset dataset = open_kernel(reader);
   const KernelShape shape = shape_of(dataset);
   Kernel kernel(shape.k, shape.n, dataset.read_all<double>());
-  const double allowed = allowed_sum_error(reader, dataset);
-  for (State y = 0; y < kernel.rows(); ++y) {
-    const std::span<double> row = kernel.row(y);
-    for (State x = 0; x < row.size(); ++x) {
-      if (row[x] >= 0 && std::isfinite(row[x])) continue;
-      dataset.refuse(fmt::format("holds {} in row {}, column {}, but a probability is finite, not NaN and not negative",
-                                 row[x], y, x));
-    }
-    const double sum = accurate_sum(row);
-    if (!(std::abs(sum - 1) <= allowed)) {
-      dataset.refuse(
-          fmt::format("has rows that do not sum to 1: row {} sums to {}, and may be off by {:g}{}", y, sum, allowed,
-                      columns_sum_to_one(kernel, allowed) ? "; its columns do, so write the transpose" : ""));
-    }
-    // A row that is right to rounding keeps its bits, and so its hash.
-    if (std::abs(sum - 1) <= 1e-14) continue;
-    for (double& value : row) value /= sum;
-  }
+  if (const auto fault = normalise_rows(kernel, allowed_sum_error(reader, dataset))) dataset.refuse(*fault);
   return kernel;
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "beliefbench/model/errors.hpp"
+#include "model/altered_network.hpp"
 #include "numerics/checkpoint.hpp"
 
 namespace beliefbench {
@@ -66,6 +67,10 @@ std::size_t layers_in_batch(const Network& network, std::size_t first, std::size
     if (held > parameters && end > first) break;
   }
   return end - first;
+}
+
+std::unique_ptr<Network> shared_view(std::shared_ptr<const Network> network) {
+  return std::make_unique<AlteredNetwork>(std::move(network), [](std::size_t, std::span<const Parameters>) {});
 }
 
 StoredNetwork::StoredNetwork(int k, int n, std::optional<Rbm> rbm, std::vector<std::size_t> widths, bool with_exponents)

@@ -33,6 +33,20 @@ std::string json_value(const SheetCell& cell) {
   return cell.exact;
 }
 
+std::vector<std::string> json_names(const Sheet& sheet) {
+  std::vector<std::string> names;
+  names.reserve(sheet.columns.size());
+  for (const SheetColumn& column : sheet.columns) names.push_back(json_string(column.name));
+  return names;
+}
+
+std::string json_object(const Sheet& sheet, const std::vector<std::string>& names, const std::vector<SheetCell>& row) {
+  std::string line = "{";
+  for (std::size_t column = 0; column < row.size(); ++column)
+    line += fmt::format("{}: {}, ", names[column], json_value(row[column]));
+  return line + "\"notes\": " + json_strings(footnotes_of_row(sheet, row)) + '}';
+}
+
 RowSource own_rows(const Sheet& sheet) {
   return {sheet.rows.size(), [&sheet](std::size_t index) { return sheet.rows[index]; }};
 }
@@ -89,17 +103,11 @@ void write_csv(std::ostream& out, const Sheet& sheet, const RowSource& rows) {
 }
 
 void write_json(std::ostream& out, const Sheet& sheet, const RowSource& rows) {
-  std::vector<std::string> names;
-  names.reserve(sheet.columns.size());
-  for (const SheetColumn& column : sheet.columns) names.push_back(json_string(column.name));
+  const std::vector<std::string> names = json_names(sheet);
   out << fmt::format("{{\n  \"title\": {},\n  \"columns\": [{}],\n  \"rows\": [", json_string(sheet.title),
                      joined(names));
   for (std::size_t index = 0; index < rows.count; ++index) {
-    const std::vector<SheetCell> row = rows.row(index);
-    std::string line = index == 0 ? "\n    {" : ",\n    {";
-    for (std::size_t column = 0; column < row.size(); ++column)
-      line += fmt::format("{}: {}, ", names[column], json_value(row[column]));
-    out << line << "\"notes\": " << json_strings(footnotes_of_row(sheet, row)) << '}';
+    out << (index == 0 ? "\n    " : ",\n    ") << json_object(sheet, names, rows.row(index));
   }
   out << "\n  ],\n  \"notes\": " << json_strings(sheet.notes) << "\n}\n";
 }
@@ -115,6 +123,10 @@ std::string csv_of(std::span<const Sheet> sheets) {
   CsvWriter writer(out, sheets, true);
   for (const Sheet& sheet : sheets) writer.write(sheet, own_rows(sheet));
   return out.str();
+}
+
+std::string json_of_row(const Sheet& sheet, std::size_t row) {
+  return json_object(sheet, json_names(sheet), sheet.rows.at(row)) + '\n';
 }
 
 std::string json_of(const Sheet& sheet) {

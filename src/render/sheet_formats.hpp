@@ -17,6 +17,7 @@ std::string latex_of(const Sheet& sheet);
 std::string html_of(const Sheet& sheet);
 std::string csv_of(const Sheet& sheet);
 std::string json_of(const Sheet& sheet);
+std::string json_of_row(const Sheet& sheet, std::size_t row);
 std::string csv_of(std::span<const Sheet> sheets);
 
 /// Rows that are made as they are written, in place of a sheet's own.

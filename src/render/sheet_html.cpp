@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "render/escape.hpp"
 #include "render/sheet_formats.hpp"

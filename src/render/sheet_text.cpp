@@ -1,5 +1,5 @@
 // A sheet for a terminal, and as Markdown, which is padded so that it reads well unrendered too.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -16,12 +16,25 @@ const RunRow& run_of(const ResultRow& row, const std::vector<RunRow>& runs) {
   return row.run >= 0 && std::cmp_less(row.run, runs.size()) ? runs[row.run] : blank;
 }
 
+std::map<std::string, std::string> newest_construction_hashes(const std::vector<ResultRow>& rows) {
+  std::map<std::string_view, const ResultRow*> newest;
+  for (const ResultRow& row : rows) {
+    const ResultRow*& known = newest[row.construction];
+    if (known == nullptr || row.run >= known->run) known = &row;
+  }
+  std::map<std::string, std::string> hashes;
+  for (const auto& [name, row] : newest) hashes.emplace(name, row->construction_hash);
+  return hashes;
+}
+
 Results newest_measurements(const Results& all) {
   const std::vector<ResultRow> rows = result_rows(all.results);
   const std::vector<RunRow> runs = run_rows(all.runs);
   std::vector<std::size_t> kept;
   std::map<std::string_view, std::vector<std::size_t>> tries_by_case;
+  const std::map<std::string, std::string> hashes = newest_construction_hashes(rows);
   for (std::size_t index = 0; index < rows.size(); ++index) {
+    if (rows[index].construction_hash != hashes.at(rows[index].construction)) continue;
     (rows[index].case_id.empty() ? kept : tries_by_case[rows[index].case_id]).push_back(index);
   }
   for (auto& [case_id, tries] : tries_by_case) {

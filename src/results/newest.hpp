@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -17,5 +19,8 @@ std::size_t newest_of(const std::vector<ResultRow>& rows, const std::vector<std:
 
 /// A blank one if the file lacks it.
 const RunRow& run_of(const ResultRow& row, const std::vector<RunRow>& runs);
+
+/// For each name, the `construction_hash` that was measured last. Rows with another are of a version that is gone.
+std::map<std::string, std::string> newest_construction_hashes(const std::vector<ResultRow>& rows);
 
 }  // namespace beliefbench

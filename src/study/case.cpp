@@ -9,13 +9,51 @@
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/text.hpp"
 #include "beliefbench/numerics/parallel.hpp"
+#include "beliefbench/study/file_construction.hpp"
 #include "results/record.hpp"
 #include "text/flags.hpp"
 
 namespace beliefbench {
 namespace {
 
-std::vector<KernelShape> shapes_of(const Grid& grid, const TargetRequest& target) {
+/// Makes each construction once, and hashes it once: one may be a large file.
+class ConstructionCache {
+ public:
+  struct Entry {
+    std::shared_ptr<const Construction> construction;
+    std::string hash;
+    bool is_of_family = false;
+  };
+
+  explicit ConstructionCache(const Registry& registry) : registry_(registry) {}
+
+  const Entry& get(const std::string& name) {
+    if (!entries_.contains(name)) {
+      const std::shared_ptr<const Construction> construction = registry_.get(name);
+      entries_[name] = {construction, construction->content_hash(), !registry_.lists(name)};
+    }
+    return entries_[name];
+  }
+
+ private:
+  const Registry& registry_;
+  std::map<std::string, Entry> entries_;
+};
+
+/// The sizes of the grid's constructions that have only one.
+std::vector<KernelShape> only_shapes(const Grid& grid, ConstructionCache& constructions) {
+  std::vector<KernelShape> shapes;
+  for (const std::string& name : grid.list<std::string>("construction")) {
+    const std::optional<KernelShape> shape = constructions.get(name).construction->only_shape();
+    if (shape && std::ranges::find(shapes, *shape) == shapes.end()) shapes.push_back(*shape);
+  }
+  return shapes;
+}
+
+std::vector<KernelShape> shapes_of(const Grid& grid, const TargetRequest& target, ConstructionCache& constructions) {
+  if (!grid.was_given("n") && !grid.was_given("k")) {
+    if (std::vector<KernelShape> shapes = only_shapes(grid, constructions); !shapes.empty()) return shapes;
+  }
   const bool is_file = target_kind(target.target) != TargetKind::kGenerator;
   std::vector<std::int64_t> ks = grid.list<std::int64_t>("k");
   const std::vector<std::int64_t> given_ns = grid.list<std::int64_t>("n");
@@ -38,12 +76,13 @@ std::int64_t repetitions_of(const Grid& grid) {
   return grid.one<std::int64_t>("repetitions").value_or(1);
 }
 
-void check_study_size(const std::vector<Grid>& grids) {
+void check_study_size(const std::vector<Grid>& grids, ConstructionCache& constructions) {
   double cases = 0;
   double rows = 0;
   for (const Grid& grid : grids) {
     for (const TargetRequest& target : grid.targets()) {
-      const double added = grid.combination_count() * static_cast<double>(shapes_of(grid, target).size());
+      const double added =
+          grid.combination_count() * static_cast<double>(shapes_of(grid, target, constructions).size());
       cases += added;
       rows += added * static_cast<double>(repetitions_of(grid));
     }
@@ -58,11 +97,13 @@ void check_study_size(const std::vector<Grid>& grids) {
 /// hard to try, not what to measure, and are left out.
 std::string id_of(const Case& study_case) {
   const ResultRow& row = study_case.row;
-  std::string text =
-      fmt::format("{}\n{}\n{} {} {} {} {} {} {} {} {}\n{}\n{}\n{}", row.construction, study_case.data->identity, row.n,
-                  row.k, row.seed, row.tolerance, row.asked_sharpness, row.budget, row.threads, row.asked_method,
-                  row.resolution, row.test_hash, row.validation_hash,
-                  study_case.chooses_pseudocount ? "chosen " + study_case.data->counts_hash : "");
+  const bool is_file = row.construction.starts_with(kNetworkFilePrefix) && !row.construction_hash.empty();
+  const std::string construction =
+      (is_file ? std::string(kNetworkFilePrefix) : row.construction) + row.construction_hash;
+  std::string text = fmt::format(
+      "{}\n{}\n{} {} {} {} {} {} {} {} {}\n{}\n{}\n{}", construction, study_case.data->identity, row.n, row.k, row.seed,
+      row.tolerance, row.asked_sharpness, row.budget, row.threads, row.asked_method, row.resolution, row.test_hash,
+      row.validation_hash, study_case.chooses_pseudocount ? "chosen " + study_case.data->counts_hash : "");
   for (const SettingSpec* spec : identifying_settings()) {
     if (!spec->is_original() && !spec->is_usual_in(row))
       text += fmt::format("\n{}={}", spec->name, cell_text(spec->value_in(row)));
@@ -70,19 +111,16 @@ std::string id_of(const Case& study_case) {
   return text_id(text);
 }
 
-bool construction_searches(const Registry& registry, const ResultRow& row) {
-  const bool is_of_family = !registry.lists(row.construction);
+bool construction_searches(const ConstructionCache::Entry& entry, KernelShape shape) {
   try {
-    return registry.get(row.construction)
-        ->blueprint(static_cast<int>(row.k), static_cast<int>(row.n))
-        .searches.value_or(is_of_family);
+    return entry.construction->blueprint(shape.k, shape.n).searches.value_or(entry.is_of_family);
   } catch (const std::exception&) {
-    return is_of_family;  // forecast() reports the error.
+    return entry.is_of_family && !entry.construction->only_shape();  // forecast() reports the error.
   }
 }
 
 Case make_case(const ResultRow& settings, const Grid& grid, const TargetRequest& target, KernelShape shape,
-               const std::shared_ptr<const CaseData>& data, const Registry& registry) {
+               const std::shared_ptr<const CaseData>& data, const ConstructionCache::Entry& construction) {
   Case study_case;
   study_case.data = data;
   study_case.repetitions = repetitions_of(grid);
@@ -90,7 +128,8 @@ Case make_case(const ResultRow& settings, const Grid& grid, const TargetRequest&
   row.target = target.target;
   row.k = shape.k;
   row.n = shape.n;
-  row.searches = construction_searches(registry, row) ? 1 : 0;
+  row.searches = construction_searches(construction, shape) ? 1 : 0;
+  row.construction_hash = construction.hash;
   row.target_hash = data->target_hash;
   row.test_hash = data->test_hash;
   row.validation_hash = data->validation_hash;
@@ -131,7 +170,8 @@ class DataCache {
 }  // namespace
 
 std::vector<Case> list_cases(const std::vector<Grid>& grids, const Registry& registry, const WarningHandler& warn) {
-  check_study_size(grids);
+  ConstructionCache constructions(registry);
+  check_study_size(grids, constructions);
   const WarningHandler warn_once = [warn,
                                     warned = std::make_shared<std::set<std::string>>()](const std::string& warning) {
     if (warned->insert(warning).second) warn(warning);
@@ -144,7 +184,7 @@ std::vector<Case> list_cases(const std::vector<Grid>& grids, const Registry& reg
     for (const TargetRequest& target : grid.targets()) {
       bool has_a_size = false;
       std::optional<Unsupported> refusal;
-      for (const KernelShape shape : shapes_of(grid, target)) {
+      for (const KernelShape shape : shapes_of(grid, target, constructions)) {
         const std::shared_ptr<const CaseData> data = cache.get(target, shape, grid);
         has_a_size = has_a_size || !data->unsupported;
         refusal = data->unsupported;
@@ -152,7 +192,7 @@ std::vector<Case> list_cases(const std::vector<Grid>& grids, const Registry& reg
           if (row.threads > thread_limit())
             warn_once(fmt::format("OMP_THREAD_LIMIT allows {0} thread(s), so cases that ask for more run on {0}",
                                   thread_limit()));
-          Case added = make_case(row, grid, target, shape, data, registry);
+          Case added = make_case(row, grid, target, shape, data, constructions.get(row.construction));
           const auto [position, is_new] = positions.emplace(added.portable_id, cases.size());
           if (is_new) {
             cases.push_back(std::move(added));
@@ -173,7 +213,7 @@ std::vector<Case> list_cases(const std::vector<Grid>& grids, const Registry& reg
       if (!has_a_size && refusal) throw InputError(refusal->marked());
     }
   }
-  for (Case& study_case : cases) forecast(study_case, *registry.get(study_case.row.construction));
+  for (Case& study_case : cases) forecast(study_case, *constructions.get(study_case.row.construction).construction);
   return cases;
 }
 

@@ -34,19 +34,20 @@ FitOptions fit_options_of(const NetworkTask& task, const NetworkOptions& given) 
 }
 
 /// Opens the network to start from. If an architecture is given too, it must describe that network.
-std::unique_ptr<Network> open_start(const Grid& grid) {
+std::shared_ptr<const Network> open_start(const NetworkTask& task, std::shared_ptr<const Network> start) {
+  const Grid& grid = task.grid;
   const std::string architecture = field_name("architecture");
   const std::string from = field_name("from");
   std::optional<fitting::Architecture> asked;
   if (const auto name = grid.one("architecture")) asked = fitting::parse_architecture(*name);
   const std::optional<std::string> path = grid.one("from");
-  if (!path && !asked)
+  if (!path && !start && !asked)
     throw InputError(fmt::format("fit needs {} ({}) or {}", architecture, joined(architecture_forms()), from));
-  if (!path) return nullptr;
+  if (!path && !start) return nullptr;
   // The default target would quietly undo what the network was made for.
-  if (!grid.was_given("target"))
-    throw InputError(fmt::format("{} needs {}: a network file does not hold its target", from, field_name("target")));
-  std::unique_ptr<Network> start = open_network_file(*path);
+  if (!task.has_target())
+    throw InputError(fmt::format("{} needs {}: a network does not hold its target", from, field_name("target")));
+  if (path) start = open_network_file(*path);
   if (!asked) return start;
   if (asked->restarts || asked->iterations) {
     throw InputError(fmt::format("with {}, give the effort as {} and {}, not in {}", from, field_name("restarts"),
@@ -55,7 +56,7 @@ std::unique_ptr<Network> open_start(const Grid& grid) {
   if (const fitting::Shape shape = fitting::shape_of(*start); shape != asked->shape(shape.k, shape.n)) {
     const auto actual = fitting::architecture_of(shape);
     throw InputError(fmt::format("{} is {}, but the network in {} is {}; a fit keeps its start's shape", architecture,
-                                 asked->name(), *path, actual ? actual->name() : "of another shape"));
+                                 asked->name(), path.value_or(from), actual ? actual->name() : "of another shape"));
   }
   return start;
 }
@@ -65,7 +66,7 @@ std::unique_ptr<Network> open_start(const Grid& grid) {
 NetworkSummary fit_network(const NetworkOptions& options) {
   NetworkTask task(Task::kFit, options);
   FitOptions search = fit_options_of(task, options);
-  const std::unique_ptr<Network> start = open_start(task.grid);
+  const std::shared_ptr<const Network> start = open_start(task, options.start);
   // The output may be the start, which is read whole before the file is replaced.
   task.check_out(network_file_format());
   const KernelShape shape = task.shape(start.get());

@@ -7,6 +7,7 @@
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/text.hpp"
+#include "beliefbench/study/file_construction.hpp"
 
 namespace beliefbench {
 
@@ -22,9 +23,11 @@ std::vector<Cell> parse_setting(const SettingSpec& spec, const SettingValue& val
   std::size_t listed = 0;
   for (const std::string& item : value.items) {
     // A file's name may hold a comma.
+    const bool names_network = spec.name == "construction" && item.starts_with(kNetworkFilePrefix);
+    const std::filesystem::path path = value.folder / item.substr(names_network ? kNetworkFilePrefix.size() : 0);
     std::error_code ignored;
     const bool is_whole = spec.arity == SettingSpec::kOne ||
-                          (spec.name == "target" && std::filesystem::exists(value.folder / item, ignored));
+                          ((spec.name == "target" || names_network) && std::filesystem::exists(path, ignored));
     for (const std::string& part : is_whole ? std::vector{item} : split(item, ',')) {
       for (const Cell& cell : spec.parse(part, source)) {
         if (seen.insert(cell).second) values.push_back(cell);

@@ -74,8 +74,7 @@ ResultRow row_from_outcome(ResultRow row, const ProcessOutcome& outcome) {
 
 }  // namespace
 
-ResultRow measure_in_child(const Case& study_case, const std::filesystem::path& worker,
-                           const std::atomic<bool>& is_stopped) {
+ResultRow measure_in_child(const Case& study_case, const StudyOptions& options, const std::atomic<bool>& is_stopped) {
   Record record = record_of(study_case.row);
   record.set("pseudocount_from_validation", std::int64_t{study_case.chooses_pseudocount ? 1 : 0});
   std::vector<std::string_view> request;
@@ -88,9 +87,13 @@ ResultRow measure_in_child(const Case& study_case, const std::filesystem::path& 
   const std::size_t length = line.size();
   request.insert(request.begin(), {raw_bytes(&length, sizeof length), line});
 
+  const auto own = options.own_workers.find(study_case.row.construction);
+  const bool is_own = own != options.own_workers.end();
+  std::vector<std::string> command = is_own ? own->second : std::vector{options.worker.string()};
+  command.emplace_back(kWorkerArgument);
   const ProcessOptions child{
-      .command = {worker, kWorkerArgument},
-      .shown_name = "beliefbench",
+      .command = command,
+      .shown_name = is_own ? "" : "beliefbench",
       // Idle threads that spin for long keep a busy machine's core from the thread that they are waiting for.
       .default_variables = {"GOMP_SPINCOUNT=1000"},
       .request = request,

@@ -1,15 +1,14 @@
 #pragma once
 
 #include <atomic>
-#include <filesystem>
 
+#include "beliefbench/study/study.hpp"
 #include "study/case.hpp"
 
 namespace beliefbench {
 
 /// Measures one repetition in a process of its own, whose time limit, memory and crash become the row's status. The
 /// process is killed once `is_stopped` is set.
-ResultRow measure_in_child(const Case& study_case, const std::filesystem::path& worker,
-                           const std::atomic<bool>& is_stopped);
+ResultRow measure_in_child(const Case& study_case, const StudyOptions& options, const std::atomic<bool>& is_stopped);
 
 }  // namespace beliefbench

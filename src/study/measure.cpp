@@ -240,6 +240,8 @@ ResultRow measure(ResultRow row, CaseKernels kernels, const Construction& constr
                   const std::function<void(const ResultRow&)>& report) {
   try {
     set_thread_count(static_cast<int>(row.threads));
+    if (construction.content_hash() != row.construction_hash)
+      throw InputError(construction.name() + " has changed since the study began; run it again");
     Measurement(row, std::move(kernels), construction, report).run();
   } catch (const std::exception&) {
     record_current_error(row);

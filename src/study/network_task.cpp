@@ -70,7 +70,8 @@ KernelShape NetworkTask::shape(const Network* network) const {
   const std::optional<int> k = bits("k", network != nullptr ? network->k() : 0);
   const std::optional<int> n = bits("n", network != nullptr ? network->n() : 0);
   if (network != nullptr) return {network->k(), network->n()};
-  const std::optional<KernelShape> own = own_shape(request, k);
+  const Kernel* const given = options_.target;
+  const std::optional<KernelShape> own = given != nullptr ? KernelShape{given->k(), given->n()} : own_shape(request, k);
   if (!own && !n)
     throw InputError(
         fmt::format("{} is needed: the target '{}' has no size of its own", field_name("n"), request.target));
@@ -88,6 +89,15 @@ LoadedTarget NetworkTask::after_warnings(LoadedTarget loaded) const {
 }
 
 LoadedTarget NetworkTask::target(KernelShape shape) const {
+  if (const Kernel* const given = options_.target) {
+    if (shape != KernelShape{given->k(), given->n()}) {
+      throw InputError(fmt::format("{} has k = {} and n = {}, but k = {} and n = {} are needed", field_name("target"),
+                                   given->k(), given->n(), shape.k, shape.n));
+    }
+    if (!idle_setting_warnings(request).empty())
+      warn("the target is a kernel, so a choice of columns or a pseudocount does not change it");
+    return {*given, {}};
+  }
   LoadedTarget loaded = load_target(request, shape.k, shape.n, row.seed);
   if (const auto own = own_shape(request, shape.k); own && own->n > shape.n && !grid.was_given("n")) {
     loaded.warnings.push_back(

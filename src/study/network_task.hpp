@@ -42,6 +42,7 @@ class NetworkTask {
 
   /// The network's, which n and k must then agree with; or else that of the settings and the target.
   KernelShape shape(const Network* network = nullptr) const;
+  bool has_target() const { return options_.target != nullptr || grid.was_given("target"); }
   LoadedTarget target(KernelShape shape) const;
   /// The counts in the file of this setting, if it was given.
   std::optional<Kernel> held_out(const std::string& setting, KernelShape shape) const;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "beliefbench/model/errors.hpp"
+#include "results/newest.hpp"
 #include "results/record.hpp"
 #include "results/results_writer.hpp"
 #include "study/provenance.hpp"
@@ -33,13 +34,16 @@ struct Agenda {
 
 Agenda agenda_of(const Study& study, const ResultsLog& log, const std::string& build_id) {
   Agenda agenda;
+  const std::map<std::string, std::string> hashes = newest_construction_hashes(log.rows());
   // A grid that leaves threads at their default may meet one that names the same number.
   std::map<std::string, std::int64_t> listed;
   for (const Case& study_case : study.cases) {
     for (std::int64_t& repetition = listed[study_case.row.case_id]; repetition < study_case.repetitions; ++repetition) {
       ++agenda.planned_rows;
       const ResultRow* earlier = log.find(build_id, study_case.row.case_id, repetition);
-      if (earlier == nullptr || !still_stands(*earlier, study_case.row))
+      // Tables show a construction's last version, so one that was changed and changed back is measured again.
+      if (earlier == nullptr || earlier->construction_hash != hashes.at(earlier->construction) ||
+          !still_stands(*earlier, study_case.row))
         agenda.jobs.push_back({&study_case, repetition});
     }
   }

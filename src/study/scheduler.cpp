@@ -60,7 +60,7 @@ class Scheduler {
   void launch(Running& running) {
     running.was_suspended = false;
     running.outcome = std::async(std::launch::async, [this, study_case = running.job.study_case] {
-      return measure_in_child(*study_case, options_.worker, is_stopped_);
+      return measure_in_child(*study_case, options_, is_stopped_);
     });
   }
 

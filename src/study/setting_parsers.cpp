@@ -7,6 +7,7 @@
 #include "beliefbench/evaluation/evaluate.hpp"
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/text.hpp"
+#include "beliefbench/study/file_construction.hpp"
 #include "beliefbench/study/target_source.hpp"
 #include "beliefbench/targets/generators.hpp"
 #include "study/weight_format.hpp"
@@ -64,7 +65,11 @@ Values any_text(const std::string& text, const Source& /*source*/) {
 }
 
 Values constructions(const std::string& text, const Source& source) {
-  if (text != "all") return naming_source(source, [&] { return source.registry->get(text)->name(); });
+  if (text != "all") {
+    const std::string path = text.starts_with(kNetworkFilePrefix) ? text.substr(kNetworkFilePrefix.size()) : "";
+    const std::string name = path.empty() ? text : std::string(kNetworkFilePrefix) + (source.folder / path).string();
+    return naming_source(source, [&] { return source.registry->get(name)->name(); });
+  }
   const std::vector<std::string> names = source.registry->names();
   return {names.begin(), names.end()};
 }

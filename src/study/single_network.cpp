@@ -8,12 +8,48 @@
 #include "beliefbench/study/minimal_sharpness.hpp"
 #include "beliefbench/targets/generators.hpp"
 #include "io/file_formats.hpp"
+#include "io/output_check.hpp"
 #include "model/limits.hpp"
 #include "numerics/checkpoint.hpp"
 #include "study/case_options.hpp"
 #include "study/network_task.hpp"
 
 namespace beliefbench {
+
+namespace {
+
+NetworkSummary evaluate_opened(const std::function<std::unique_ptr<Network>()>& open,
+                               const std::vector<std::filesystem::path>& inputs, const NetworkOptions& options) {
+  NetworkTask task(Task::kEval, options);
+  const CheckpointScope limited = task.within_limits(task.row.max_seconds);
+  task.summary.network = open();
+  const KernelShape shape = task.shape(task.summary.network.get());
+  task.check_out(kernel_format(), inputs);
+  const int kernels = 1 + (task.has_target() ? 1 : 0) + (task.grid.was_given("test") ? 1 : 0);
+  task.require_memory("the network's kernel", kernels * kernel_bytes(shape.k, shape.n));
+  std::optional<Kernel> target;
+  if (task.has_target()) target = task.target(shape).kernel;
+  const std::optional<Kernel> test = task.held_out("test", shape);
+
+  task.summary.network = task.format_weights(std::move(task.summary.network), target ? &*target : nullptr);
+
+  const EvaluationOptions limits = evaluation_options_of(task.row);
+  Evaluation evaluation = target && may_coarsen(task.row, test.has_value())
+                              ? evaluate_as_needed(*task.summary.network, *target, std::nullopt, limits)
+                              : evaluate(*task.summary.network, limits);
+  if (const auto out = task.grid.one("out")) write_kernel_file(*out, evaluation);
+
+  task.add_size(*task.summary.network);
+  task.add("method", evaluation.method);
+  task.add("eval_seconds", evaluation.eval_seconds);
+  task.add("error_bound", evaluation.error_bound);
+  if (target) task.add_errors(*target, evaluation);
+  task.add_likelihood("test_log_likelihood", test, evaluation);
+  task.summary.kernel = std::move(evaluation.kernel);
+  return std::move(task.summary);
+}
+
+}  // namespace
 
 NetworkSummary make_target(const NetworkOptions& options) {
   NetworkTask task(Task::kTarget, options);
@@ -73,33 +109,20 @@ NetworkSummary build_network(const NetworkOptions& options, const Registry& regi
 }
 
 NetworkSummary evaluate_network(const std::filesystem::path& network, const NetworkOptions& options) {
-  NetworkTask task(Task::kEval, options);
-  const CheckpointScope limited = task.within_limits(task.row.max_seconds);
-  task.summary.network = open_network_file(network);
-  const KernelShape shape = task.shape(task.summary.network.get());
-  task.check_out(kernel_format(), {network});
-  const int kernels = 1 + (task.grid.was_given("target") ? 1 : 0) + (task.grid.was_given("test") ? 1 : 0);
-  task.require_memory("the network's kernel", kernels * kernel_bytes(shape.k, shape.n));
-  std::optional<Kernel> target;
-  if (task.grid.was_given("target")) target = task.target(shape).kernel;
-  const std::optional<Kernel> test = task.held_out("test", shape);
+  return evaluate_opened([&] { return open_network_file(network); }, {network}, options);
+}
 
-  task.summary.network = task.format_weights(std::move(task.summary.network), target ? &*target : nullptr);
+NetworkSummary evaluate_network(std::shared_ptr<const Network> network, const NetworkOptions& options) {
+  return evaluate_opened([&] { return shared_view(std::move(network)); }, {}, options);
+}
 
-  const EvaluationOptions limits = evaluation_options_of(task.row);
-  Evaluation evaluation = target && may_coarsen(task.row, test.has_value())
-                              ? evaluate_as_needed(*task.summary.network, *target, std::nullopt, limits)
-                              : evaluate(*task.summary.network, limits);
-  if (const auto out = task.grid.one("out")) write_kernel_file(*out, evaluation);
-
-  task.add_size(*task.summary.network);
-  task.add("method", evaluation.method);
-  task.add("eval_seconds", evaluation.eval_seconds);
-  task.add("error_bound", evaluation.error_bound);
-  if (target) task.add_errors(*target, evaluation);
-  task.add_likelihood("test_log_likelihood", test, evaluation);
-  task.summary.kernel = std::move(evaluation.kernel);
-  return std::move(task.summary);
+void save_network(const std::filesystem::path& path, const Network& network,
+                  const std::function<bool()>& stop_requested) {
+  const CheckpointScope stoppable([&] {
+    if (stop_requested && stop_requested()) throw Cancelled();
+  });
+  check_output(path, network_file_format(), {});
+  write_network_file(path, network);
 }
 
 }  // namespace beliefbench

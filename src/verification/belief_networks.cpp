@@ -1,6 +1,6 @@
 // Le Roux and Bengio's Theorem 3, Lemma 1 and Theorem 4, and their conclusion.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 // Le Roux and Bengio's Theorems 5 and 6.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

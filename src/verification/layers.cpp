@@ -1,7 +1,7 @@
 // Le Roux and Bengio's sections 3.1 to 3.4, up to Theorem 2. Units get the weights that the paper prints, and then
 // those that the constructions use.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 // Montúfar's Lemma 10 to Proposition 16.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 // Montúfar's Proposition 5 to Proposition 9, his remarks on their tightness, and his conclusion.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

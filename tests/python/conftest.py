@@ -29,3 +29,8 @@ def beliefbench(program, tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

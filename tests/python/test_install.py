@@ -71,7 +71,8 @@ def test_public_headers_need_only_each_other(prefix, tmp_path):
     assert not [name for name in ("/fmt/", "/boost/", "/nlohmann/", "/toml++/", "/hwy/", "/CLI/") if name in used]
 
 
-@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
+@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps") or not shutil.which("c++").startswith("/usr/"),
+                    reason="needs dpkg-dev, and a build with Debian's own tools")
 def test_debian_package_holds_the_program_and_the_library(beliefbench, build_folder, repository, tmp_path):
     call("cpack", "--config", build_folder / "CPackConfig.cmake", "-B", tmp_path, cwd=tmp_path)
     (package,) = tmp_path.glob("beliefbench_*.deb")

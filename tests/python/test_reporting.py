@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import shutil
+import shutil
 import subprocess
 from html.parser import HTMLParser
 from pathlib import Path
@@ -69,6 +70,7 @@ def test_a_network_smoothed_by_validation_is_ranked(beliefbench, tmp_path):
     assert "by design" in row["notes"][0]
 
 
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_every_view_compiles_in_latex(beliefbench, study, tmp_path):
     views = ["--baseline gray --lower-bound", "--pivot none --spread range", "--view formulas", "--view fits",
              "--view threads", "--view sharpness", "--view pareto", "--where budget>0"]

@@ -1,6 +1,7 @@
 """Shards of a study, joined again."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -46,6 +47,7 @@ def test_the_split_does_not_depend_on_the_default_threads(beliefbench, tmp_path)
     assert sorted(column(tmp_path / "all.h5", "n")) == [2, 3, 4, 5]
 
 
+@pytest.mark.skipif(not shutil.which("mpirun"), reason="needs MPI")
 def test_mpirun_gives_each_rank_its_shard(beliefbench, program, whole, tmp_path):
     # Open MPI reads these, and other launchers need none of them.
     settings = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",

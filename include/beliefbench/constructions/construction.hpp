@@ -106,6 +106,12 @@ class Construction {
   virtual Blueprint blueprint(int k, int n) const = 0;
   /// Throws Unsupported if there is no such network for this target or budget.
   virtual BuiltNetwork build(const Kernel& target, const BuildOptions& options) const = 0;
+
+  /// For one that can change while the program does not: a text that changes with it, so that a study measures it
+  /// again.
+  virtual std::string content_hash() const { return {}; }
+  /// For one that exists at a single size, which is then a study's default.
+  virtual std::optional<KernelShape> only_shape() const { return std::nullopt; }
 };
 
 }  // namespace beliefbench

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace beliefbench {
@@ -63,5 +65,14 @@ class Kernel {
   int n_ = 0;
   std::vector<double> values_;
 };
+
+/// Scales rows that miss a sum of 1 by no more than `allowed`. If the values are no kernel, it says why, in words that
+/// follow their name: "holds -1 in row 0, ...".
+std::optional<std::string> normalise_rows(Kernel& kernel, double allowed);
+
+/// How far a row's sum may miss 1 if its values were stored in floats of this size.
+constexpr double allowed_rounding(std::size_t bytes) {
+  return bytes >= sizeof(double) ? 1e-6 : bytes >= sizeof(float) ? 1e-5 : 2e-3;
+}
 
 }  // namespace beliefbench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -48,6 +49,9 @@ void check_shape(const Network& network);
 
 /// How many layers from `first` on hold about `parameters` weights and biases: at least one, if any is left.
 std::size_t layers_in_batch(const Network& network, std::size_t first, std::size_t parameters);
+
+/// The same network under another owner, without a copy of its weights.
+std::unique_ptr<Network> shared_view(std::shared_ptr<const Network> network);
 
 /// A network held whole in memory, whose weights can be changed.
 class StoredNetwork final : public Network {

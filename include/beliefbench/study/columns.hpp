@@ -6,7 +6,8 @@
 // clang-format off
 #define BELIEFBENCH_COLUMNS_AND_SETTINGS(INTEGER, REAL, TEXT, SETTING) \
   SETTING(TEXT, construction, .name = "construction", .place = 0, .tasks = kRun | kBuild, .parse = constructions, \
-          .fallback = joined(paper_constructions(), ","), .help = "A name, or all (a study's default: the papers' five)") \
+          .fallback = joined(paper_constructions(), ","), .help = "A name, file:PATH for a network file, or all " \
+          "(a study's default: the papers' five)") \
   SETTING(TEXT, target, .name = "target", .place = 1, .parse = targets, .fallback = "dirichlet", \
           .help = joined(generator_names()) + ", or a file of samples, counts or a kernel " \
           "(default: dirichlet, but none in eval)") \
@@ -87,7 +88,8 @@
   SETTING(REAL, noise, .name = "noise", .tasks = kRun | kBuild | kEval, .parse = deviation, .fallback = "0", \
           .help = "The standard deviation of normal noise on every weight and bias, added before rounding") \
   INTEGER(weight_bits) \
-  INTEGER(total_bits)
+  INTEGER(total_bits) \
+  TEXT(construction_hash) /* of a network file or a Python function */
 // clang-format on
 
 #define BELIEFBENCH_COLUMN_OF_SETTING(TYPE, name, ...) TYPE(name)

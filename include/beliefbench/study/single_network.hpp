@@ -22,6 +22,10 @@ struct NetworkOptions {
   std::function<void(const FitProgress&)> on_fit_progress = {};
   /// Asked often, from any thread. Once it answers true, Cancelled is thrown; a fit first saves its best weights.
   std::function<bool()> stop_requested = {};
+  /// In memory, in place of the settings "target" and "from". See normalise_rows() for a target that is not yet
+  /// checked.
+  const Kernel* target = nullptr;
+  std::shared_ptr<const Network> start = nullptr;
 };
 
 /// Named as the columns of a results file are.
@@ -43,6 +47,11 @@ struct NetworkSummary {
 NetworkSummary make_target(const NetworkOptions& options);
 NetworkSummary build_network(const NetworkOptions& options, const Registry& registry);
 NetworkSummary evaluate_network(const std::filesystem::path& network, const NetworkOptions& options);
+NetworkSummary evaluate_network(std::shared_ptr<const Network> network, const NetworkOptions& options);
 NetworkSummary fit_network(const NetworkOptions& options);
+
+/// write_network_file() as the tasks do it: it replaces no file of another kind, and can be stopped.
+void save_network(const std::filesystem::path& path, const Network& network,
+                  const std::function<bool()>& stop_requested = {});
 
 }  // namespace beliefbench

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -49,6 +50,9 @@ struct StudyOptions {
   std::function<bool()> stop_requested = {};
   /// Whether the process was suspended since it was last asked. The running case is then measured again.
   std::function<bool()> was_suspended = {};
+
+  /// By a construction's name, a program and its arguments that stand in for `worker`, such as an interpreter.
+  std::map<std::string, std::vector<std::string>> own_workers = {};
 };
 
 struct PlannedCase {

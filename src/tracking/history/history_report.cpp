@@ -1,6 +1,6 @@
 #include "beliefbench/tracking/history_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

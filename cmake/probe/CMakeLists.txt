@@ -1,0 +1,12 @@
+# Configures only if the libraries of PART are found. scripts/packages.sh asks it before installing any.
+cmake_minimum_required(VERSION 3.22)
+project(probe LANGUAGES C CXX)
+if(PART STREQUAL python)
+  include(../python.cmake)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 2.10 CONFIG REQUIRED)
+else()
+  include(../dependencies.cmake)
+  find_package(Catch2 REQUIRED)
+  find_package(benchmark REQUIRED)
+endif()

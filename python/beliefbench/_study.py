@@ -1,0 +1,132 @@
+"""Studies, and their rows as DataFrames."""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _core
+from ._arguments import PathLike, path, settings_of, switch, wrong_type
+from ._construction import Function, adapted, name_of, send_to_workers
+from ._core import InputError
+from ._data import DATA_SETTINGS, header_setting, is_frame, keep_file, read_data
+from ._notices import progress_bar, warn
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Built-in constructions are measured by the program, so that the command line and Python resume each other's studies.
+_PROGRAM = Path(__file__).with_name("beliefbench")
+
+
+def frame_of_sheet(sheet: str) -> pd.DataFrame:
+    import pandas as pd
+
+    parsed = json.loads(sheet)
+    frame = pd.DataFrame(parsed["rows"], columns=[*parsed["columns"], "notes"], dtype=object)
+    # Counts of any size stay exact, as Python's integers.
+    for name in parsed["columns"]:
+        if not any(isinstance(value, int) and abs(value) > 2**53 for value in frame[name]):
+            frame[name] = pd.Series([float(each) if each in ("Infinity", "-Infinity") else each for each in frame[name]])
+    frame.attrs["notes"] = parsed["notes"]
+    return frame
+
+
+def _frame_of_results(results: dict[str, Any], runs: dict[str, Any]) -> pd.DataFrame:
+    import pandas as pd
+
+    frame = pd.DataFrame(results)
+    frame.attrs["runs"] = {name: np.asarray(values).tolist() for name, values in runs.items()}
+    return frame
+
+
+def results_source(results: object) -> bytes | tuple[dict[str, Any], dict[str, Any]]:
+    """A file's path, or the columns of a DataFrame that came from one."""
+    import pandas as pd
+
+    def columns(frame: pd.DataFrame) -> dict[str, Any]:
+        kinds = {"i": np.int64, "u": np.int64, "b": np.int64, "f": np.float64}
+        return {str(name): values.to_numpy(kinds[values.dtype.kind]) if values.dtype.kind in kinds
+                else [str(value) for value in values] for name, values in frame.items()}
+
+    if not isinstance(results, pd.DataFrame):
+        return path("results", results)
+    if "runs" not in results.attrs:
+        raise InputError("`results` must be a path, or rows from `run` or `read_results`, with their attrs")
+    return columns(results), columns(pd.DataFrame(results.attrs["runs"]))
+
+
+def read_results(file: PathLike, newest: bool = False) -> pd.DataFrame:
+    """Every row of a results file; with `newest`, only those that tables use. What was not measured is -1, NaN or "".
+
+    `attrs["runs"]` has the columns on each run: its time, machine and build.
+
+    >>> _ = bb.run(construction="gray", n=[2, 3], out="results.h5")
+    >>> bb.read_results("results.h5")["status"].tolist()
+    ['ok', 'ok']
+    """
+    return _frame_of_results(*_core.read_results(path("file", file), switch("newest", newest), warn))
+
+
+def _keep_data(settings: dict[str, Any]) -> dict[str, Any]:
+    """Saves arrays and DataFrames beside the results, so that the rows name files that can be read again."""
+    folder = Path(os.fsdecode(path("out", settings.get("out") or "results.h5")) + ".inputs")
+    data = {}
+    for name in DATA_SETTINGS:
+        value = settings.get(name)
+        is_list = name == "target" and isinstance(value, (list, tuple)) and all(
+            isinstance(each, (str, os.PathLike, np.ndarray)) or is_frame(each) for each in value)
+        if value is not None:
+            data[name] = [read_data(name, each) for each in (value if is_list else [value])]
+    files = {name: [keep_file(each, folder) for each in values] for name, values in data.items()}
+    return {**header_setting([each for values in data.values() for each in values]), **settings, **files}
+
+
+def run(study: PathLike | None = None, *, construction: str | Function | Iterable[str | Function] | None = None,
+        dry_run: bool = False, progress: bool = True, **settings: Any) -> pd.DataFrame:
+    """Measures every combination of the settings, or of a study file's, and returns the study's rows.
+
+    Rows that the file `out` has already are not measured again, so the same call goes on after Ctrl-C. A construction
+    is a name, or a function of a target and BuildOptions, which is measured again if it changes. `dry_run` lists the
+    cases with their forecasts instead.
+
+    >>> def coin(p, options):
+    ...     return bb.Network([(None, np.zeros(int(np.log2(p.size))))])
+    >>> rows = bb.run(construction=["gray", coin], n=range(2, 4), out="results.h5")
+    >>> rows.groupby("construction")["status"].first().to_dict()
+    {'coin': 'above-tolerance', 'gray': 'ok'}
+    """
+    is_list = isinstance(construction, Iterable) and not isinstance(construction, str)
+    listed: list[Any] = list(construction if is_list else [construction])  # type: ignore[arg-type]
+    if construction is not None:
+        for each in listed:
+            if not isinstance(each, str) and not callable(each):
+                raise wrong_type("construction", "a name, a function or a list of them", each)
+        settings["construction"] = [each if isinstance(each, str) else name_of(each) for each in listed]
+    words = settings_of(_keep_data(settings))
+    file = None if study is None else path("study", study)
+    command_line = [b"beliefbench", b"run", *([file] if file else [])]
+    for name, items in words.items():
+        command_line += [b"--" + os.fsencode(name), b",".join(items)]
+
+    with tempfile.TemporaryDirectory() as folder:
+        functions, workers = [], {}
+        for function in {id(each): each for each in listed if callable(each)}.values():
+            content_hash, workers[name_of(function)] = send_to_workers(function, Path(folder))
+            functions.append((name_of(function), content_hash, adapted(function)))
+        request = _core.Study(words, file, os.fsencode(_PROGRAM), functions, workers, command_line)
+        if switch("dry_run", dry_run):
+            return frame_of_sheet(request.plan(warn))
+        with progress_bar(progress, "row") as show:
+            rows = _frame_of_results(*request.run(warn, show))
+    failed = rows[rows["status"] == "failed"]
+    if len(failed) > 0:
+        warn(f"{len(failed)} of {len(rows)} rows failed; the first is {failed['construction'].iloc[0]}: "
+             f"{failed['message'].iloc[0]}")
+    return rows

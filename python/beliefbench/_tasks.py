@@ -1,0 +1,135 @@
+"""The commands on one target or network."""
+
+from __future__ import annotations
+
+import tempfile
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from . import _core
+from ._arguments import PathLike, Setting, settings_of, wrong_type
+from ._construction import Function, adapted
+from ._core import InputError
+from ._data import DATA_SETTINGS, Data, Samples, header_setting, keep_file, read_data
+from ._network import Network, Reals, core_of
+from ._notices import progress_bar, warn
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """A network's kernel, 2^k by 2^n, and a proven bound on its total variation from the true one in any row.
+
+    The errors are None without a target, and the likelihood without `test`. `figures` has all that `eval` prints.
+
+    >>> result = bb.evaluate(bb.build("gray", n=4))
+    >>> result.kernel.shape, result.error_bound < 1e-11, result.error_tv
+    ((1, 16), True, None)
+    """
+
+    kernel: Reals = field(repr=False)
+    figures: dict[str, Any] = field(repr=False)
+    error_bound: float
+    method: str
+    eval_seconds: float
+    error_tv: float | None
+    error_tv_mean: float | None
+    error_kl: float | None
+    error_max_abs: float | None
+    test_log_likelihood: float | None
+    notes: list[str]
+    """Why a figure may be far off."""
+
+
+def _run_task(task: str, keywords: dict[str, Any], network: _core.Network | None = None,
+              function: Function | None = None, progress: bool = False) -> tuple[dict[str, Any], list[str], Any, Any]:
+    data = {name: read_data(name, keywords[name], prefers_samples=task == "target")
+            for name in DATA_SETTINGS if keywords.get(name) is not None}
+    keywords = {**header_setting(list(data.values())), **keywords}
+    kernel = None
+    names: dict[str, str] = {}
+
+    def reworded(message: str) -> str:
+        for file, name in names.items():
+            message = message.replace(file, name)
+        return message
+
+    with tempfile.TemporaryDirectory() as folder, progress_bar(progress, "trial") as show:
+        for name, value in data.items():
+            if isinstance(value, _core.Kernel):
+                kernel, keywords[name] = value, None
+            elif isinstance(value, Samples):
+                keywords[name] = keep_file(value, Path(folder))
+                names[str(keywords[name])] = f"`{name}`"
+        functions = [] if function is None else [("function", "", adapted(function))]
+        try:
+            return _core.run_task(task, settings_of(keywords), kernel, network, functions,
+                                  lambda message: warn(reworded(message)), show)
+        except InputError as error:
+            error.args = (reworded(str(error)),)
+            raise
+
+
+def target(source: Data = "dirichlet", **settings: Setting) -> Reals:
+    """A kernel, 2^k by 2^n: from a generator, a file, an array of samples (a row each) or a DataFrame of them.
+
+    Entry [y, x] is the probability of x given y, and unit i is bit i of an index.
+
+    >>> bb.target("ising", n=8, k=1, seed=3).shape
+    (2, 256)
+    >>> bb.target(np.array([[0, 0], [1, 0], [1, 0], [1, 1], [1, 1]])).tolist()
+    [[0.2, 0.4, 0.0, 0.4]]
+    """
+    if source is None:
+        raise wrong_type("source", "a name, a path, an array or a DataFrame", source)
+    return _run_task("target", {"target": source, **settings})[3]
+
+
+def build(construction: str | Function, target: Data | None = None, **settings: Setting) -> Network:
+    """The network that a construction makes for a target. A function of your own is called here, under no limit.
+
+    >>> network = bb.build("gray", bb.target("ising", n=4), tolerance=1e-3)
+    >>> network.parameters, network.widths
+    (84, [4, 4, 4, 4])
+    """
+    if not isinstance(construction, str) and not callable(construction):
+        raise wrong_type("construction", "a name or a function", construction)
+    function = None if isinstance(construction, str) else construction
+    keywords = {"construction": "function" if function else construction, "target": target, **settings}
+    figures, _, network, _ = _run_task("build", keywords, function=function)
+    if function:
+        figures["construction"] = getattr(function, "__name__", "function")
+    return Network._of(network, figures)
+
+
+def evaluate(network: Network | PathLike, target: Data | None = None, test: Data | None = None,
+             **settings: Setting) -> Evaluation:
+    """Computes a network's kernel exactly, with its error against a target and the likelihood of `test` samples.
+
+    >>> p = bb.target("parity", n=5)
+    >>> network = bb.build("lookup", p)
+    >>> bb.evaluate(network, target=p).error_tv < 1e-6 < bb.evaluate(network, target=p, precision="fixed:3").error_tv
+    True
+    """
+    figures, notes, _, kernel = _run_task("eval", {"target": target, "test": test, **settings}, core_of(network))
+    known = {**figures, "kernel": kernel, "figures": figures, "notes": notes}
+    return Evaluation(**{each.name: known.get(each.name) for each in fields(Evaluation)})  # type: ignore[arg-type]
+
+
+def fit(architecture: str | Network | None = None, target: Data | None = None, test: Data | None = None,
+        validation: Data | None = None, from_: Network | PathLike | None = None, progress: bool = True,
+        **settings: Setting) -> Network:
+    """Optimises all weights of "shallow:M", "rbm:M" or "dbn:LAYERS", or those of a network to start from.
+
+    The result's `figures` have its error.
+
+    >>> network = bb.fit("rbm:4", bb.target("ising", n=3), restarts=2)
+    >>> network.figures["error_tv"] < 0.01
+    True
+    """
+    if isinstance(architecture, Network) and from_ is None:
+        architecture, from_ = None, architecture
+    keywords = {"architecture": architecture, "target": target, "test": test, "validation": validation, **settings}
+    start = None if from_ is None else core_of(from_, "from_")
+    figures, notes, network, _ = _run_task("fit", keywords, start, progress=progress)
+    return Network._of(network, {**figures, "notes": notes})

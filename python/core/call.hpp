@@ -1,0 +1,58 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <future>
+#include <memory>
+#include <mutex>
+
+#include "beliefbench/model/errors.hpp"
+
+namespace beliefbench::python {
+
+/// One call into the library. The work runs on a thread of its own, while the calling thread waits without the GIL,
+/// listens for Ctrl-C, and runs whatever the work needs from Python.
+class Call {
+ public:
+  /// Needs the GIL. `work` must touch Python objects only inside ask() and tell().
+  template <class Work>
+  auto run(Work work) {
+    auto result = std::async(std::launch::async, [&] {
+      const std::shared_ptr<void> at_end(nullptr, [this](void*) { finish(); });
+      return work();
+    });
+    serve();
+    result.wait();
+    if (interruption_) std::rethrow_exception(interruption_);
+    return result.get();
+  }
+
+  /// Runs `job` on the calling thread with the GIL, and passes on what it throws.
+  void ask(const std::function<void()>& job);
+  /// The same, but what it throws stops the work, and comes out of run().
+  void tell(const std::function<void()>& job);
+
+  std::function<bool()> stop_requested() {
+    return [this] { return is_stopped_.load(); };
+  }
+  WarningHandler warnings_to(const pybind11::function& warn);
+
+ private:
+  void serve();
+  void finish();
+  void interrupt();
+
+  std::mutex asking_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::packaged_task<void()> job_;
+  bool is_finished_ = false;
+  std::atomic<bool> is_stopped_ = false;
+  std::exception_ptr interruption_;
+};
+
+}  // namespace beliefbench::python

@@ -1,0 +1,40 @@
+#include <fmt/format.h>
+
+#include "beliefbench/reporting/network_view.hpp"
+#include "render/escape.hpp"
+#include "render/sheet_formats.hpp"
+
+namespace beliefbench {
+
+namespace {
+
+SheetCell figure_cell(const Cell& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) return SheetCell::text(*text);
+  if (const auto* real = std::get_if<double>(&value)) return SheetCell::real(*real);
+  return SheetCell::integer(std::get<std::int64_t>(value));
+}
+
+}  // namespace
+
+std::string render_figures(std::span<const NetworkFigure> figures, Format format) {
+  if (format == Format::kJson) {
+    Sheet sheet{.rows = {{}}};
+    for (const auto& [name, value, caveat] : figures) {
+      sheet.columns.push_back({name});
+      const SheetCell cell = figure_cell(value);
+      sheet.rows[0].push_back(caveat.empty() ? cell
+                                             : cell.with_note(sheet.footnote(fmt::format("{} {}", name, caveat))));
+    }
+    return reporting::json_of_row(sheet, 0);
+  }
+  std::string lines;
+  for (const auto& [name, value, caveat] : figures) {
+    const std::string text =
+        name.ends_with("_seconds") ? fmt::format("{:.3g}", std::get<double>(value)) : cell_text(value);
+    lines += fmt::format("{:<20} {}{}\n", name, reporting::printable(text),
+                         caveat.empty() ? "" : fmt::format(" ({})", caveat));
+  }
+  return lines;
+}
+
+}  // namespace beliefbench
