@@ -1,3 +1,4 @@
+include(${CMAKE_CURRENT_LIST_DIR}/conda.cmake)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(HDF5 REQUIRED COMPONENTS C HL)
 # Asked for 3.4, Eigen 5 would say that it is not compatible.

@@ -14,7 +14,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/beliefbench)
 write_basic_package_version_file(beliefbench-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT beliefbench FILE beliefbench-targets.cmake NAMESPACE beliefbench:: DESTINATION ${package_folder})
-install(FILES cmake/beliefbench-config.cmake ${PROJECT_BINARY_DIR}/beliefbench-config-version.cmake
+install(FILES cmake/beliefbench-config.cmake cmake/conda.cmake ${PROJECT_BINARY_DIR}/beliefbench-config-version.cmake
         DESTINATION ${package_folder})
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -2,6 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(probe LANGUAGES C CXX)
 if(PART STREQUAL python)
+  include(../conda.cmake)
   include(../python.cmake)
   find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 2.10 CONFIG REQUIRED)

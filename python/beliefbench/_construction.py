@@ -1,5 +1,6 @@
 """Python functions as constructions, and the process in which a study measures one."""
 
+import functools
 import json
 import os
 import pickle
