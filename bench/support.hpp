@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "beliefbench/constructions/registry.hpp"
@@ -12,8 +13,11 @@
 
 namespace beliefbench::bench {
 
+/// Google Benchmark 1.9.5 moved this class out of its internal namespace.
+using Registered = decltype(benchmark::RegisterBenchmark("", std::declval<void (*)(benchmark::State&)>()));
+
 /// Real time, and the CPU time of all threads. The last argument, "threads", is OpenMP's team and not the library's.
-inline void use_process_times(benchmark::internal::Benchmark* benchmark) {
+inline void use_process_times(Registered benchmark) {
   benchmark->UseRealTime()->MeasureProcessCPUTime()->Unit(benchmark::kMicrosecond);
 }
 

@@ -53,6 +53,8 @@ class TableOptions:
     lower_bound: bool
     pivot: bytes
     spread: bytes
+    caption: bytes | None
+    label: bytes | None
 
 def load(path: bytes, /) -> Network: ...
 def save(network: Network, path: bytes, /) -> None: ...

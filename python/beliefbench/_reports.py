@@ -27,7 +27,8 @@ def _filters(where: object, columns: dict[str, Setting]) -> list[bytes]:
 
 def table(results: PathLike | pd.DataFrame, *, format: str = "text", view: str = "auto",
           columns: str | Iterable[str] | None = None, baseline: str | None = None, lower_bound: bool = False,
-          pivot: str = "auto", spread: str = "mad", where: str | Iterable[str] | None = None, **equal: Setting) -> str:
+          pivot: str = "auto", spread: str = "mad", caption: str | None = None, label: str | None = None,
+          where: str | Iterable[str] | None = None, **equal: Setting) -> str:
     """Summarises a results file or rows of one. `where="error_tv>1e-3"` and keywords such as `n=[2, 3]` choose rows.
 
     >>> rows = bb.run(construction="gray", n=[2, 3], out="results.h5")
@@ -38,6 +39,8 @@ def table(results: PathLike | pd.DataFrame, *, format: str = "text", view: str =
     options.view, options.pivot, options.spread = word("view", view), word("pivot", pivot), word("spread", spread)
     options.columns = [name.strip() for each in words("columns", columns) for name in each.split(b",")]
     options.baseline = None if baseline is None else word("baseline", baseline)
+    options.caption = None if caption is None else word("caption", caption)
+    options.label = None if label is None else word("label", label)
     options.lower_bound = switch("lower_bound", lower_bound)
     options.filters = _filters(where, equal)
     return Text(_core.table(results_source(results), word("format", format), options, warn))

@@ -114,7 +114,9 @@ void bind_reports(py::module_& module) {
       .def_readwrite("baseline", &TableOptions::baseline)
       .def_readwrite("lower_bound", &TableOptions::lower_bound)
       .def_readwrite("pivot", &TableOptions::pivot)
-      .def_readwrite("spread", &TableOptions::spread);
+      .def_readwrite("spread", &TableOptions::spread)
+      .def_readwrite("caption", &TableOptions::caption)
+      .def_readwrite("label", &TableOptions::label);
   module.def("read_results", result_columns);
   module.def("table", table);
   module.def("report", report);

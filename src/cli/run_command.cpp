@@ -2,33 +2,59 @@
 
 #include <algorithm>
 #include <cmath>
+#include <system_error>
 
+#include "beliefbench/model/text.hpp"
 #include "beliefbench/reporting/results_table.hpp"
 #include "beliefbench/study/study.hpp"
 #include "cli/command.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/notices.hpp"
+#include "render/escape.hpp"
 #include "text/units.hpp"
 
 namespace beliefbench::cli {
 
 namespace {
 
-/// On a terminal, one line with the time left. In a log, a line for each row.
-void show_progress(const StudyProgress& progress) {
-  const ResultRow& row = progress.row;
-  const std::string name = case_name(row) + (row.repetition > 0 ? fmt::format(", repetition {}", row.repetition) : "");
-  if (!progress.is_finished && can_redraw()) {
+/// On a terminal, one line that is drawn again. In a log, a line every few seconds. A failure always gets its own.
+class ProgressLines {
+ public:
+  void operator()(const StudyProgress& progress) {
+    constexpr double kLogSeconds = 5;
+    const ResultRow& row = progress.row;
+    const std::string name =
+        case_name(row) + (row.repetition > 0 ? fmt::format(", repetition {}", row.repetition) : "");
+    const std::string count = fmt::format("[{}/{}]", progress.rows_done, progress.rows);
     const auto whole_seconds = [](double seconds) { return duration_text(std::max(1.0, std::round(seconds))); };
-    draw_progress(fmt::format("[{}/{}] {} so far, about {} left: {}", progress.rows_done + 1, progress.rows,
-                              whole_seconds(progress.seconds), whole_seconds(progress.seconds_left), name));
+    if (progress.is_finished && row.status == status::kFailed) {
+      print_notice(fmt::format("{} {}: {} ({})", count, name, row.status, row.message));
+    } else if (progress.rows_done == progress.rows) {
+      if (!can_redraw()) print_notice(fmt::format("{} done in {}", count, duration_text(progress.seconds)));
+    } else if (!progress.is_finished && (can_redraw() || progress.seconds >= logged_at_ + kLogSeconds)) {
+      logged_at_ = progress.seconds;
+      (can_redraw() ? draw_progress : print_notice)(fmt::format("{} {} so far, about {} left: {}", count,
+                                                                whole_seconds(progress.seconds),
+                                                                whole_seconds(progress.seconds_left), name));
+    }
   }
-  if (!progress.is_finished || (can_redraw() && row.status != status::kFailed)) return;
-  std::string line = fmt::format("[{}/{}] {}: {}", progress.rows_done, progress.rows, name, row.status);
-  if (was_measured(row))
-    line += fmt::format(", error {:.2g}, {}", row.error_tv, duration_text(row.build_seconds + row.eval_seconds));
-  if (row.waited_for_core == 1) line += ", kept waiting for a core";
-  print_notice(row.message.empty() ? line : fmt::format("{} ({})", line, row.message));
+
+ private:
+  double logged_at_ = 0;
+};
+
+void print_next_steps(const Invocation& invocation, const std::filesystem::path& results) {
+  std::error_code ignored;
+  const auto shortest = [&](const std::filesystem::path& path) {
+    const std::string near = std::filesystem::proximate(path, ignored).string();
+    return path.is_absolute() && !near.empty() && !near.starts_with("..")
+               ? (near.find('/') == std::string::npos ? "./" + near : near)
+               : path.string();
+  };
+  const std::string program = shell_word(shortest(invocation.command_line.front()));
+  const std::string file = shell_word(shortest(results));
+  fmt::print("\nEvery case:  {0} table {1}\nFigures:     {0} report {1} --out report.html\n",
+             reporting::printable(program), reporting::printable(file));
 }
 
 int run_run(const Invocation& invocation) {
@@ -39,7 +65,7 @@ int run_run(const Invocation& invocation) {
                              .command_line = invocation.command_line,
                              .on_warning = print_warning,
                              .on_start = print_notice,
-                             .on_progress = show_progress,
+                             .on_progress = ProgressLines(),
                              .stop_requested = stop_requested,
                              .was_suspended = was_suspended};
   if (invocation.has("--dry-run")) {
@@ -52,7 +78,9 @@ int run_run(const Invocation& invocation) {
     print_notice(fmt::format("interrupted with {} rows to do; '{}' has the others, and the same command goes on",
                              study.missing_rows, study.out.string()));
   } else if (study.results.results.rows() > 0) {  // A shard may be dealt nothing.
-    fmt::print("{}", results_table(study.results, {.format = format}));
+    fmt::print("{}", format == Format::kText ? results_overview(study.results)
+                                             : results_table(study.results, {.format = format}));
+    if (format == Format::kText) print_next_steps(invocation, study.out);
   }
   return study.failed_rows > 0 ? kFinding : kSuccess;
 }

@@ -18,6 +18,8 @@ int run_table(const Invocation& invocation) {
   options.lower_bound = invocation.has("--lower-bound");
   options.pivot = invocation.get_or("--pivot", options.pivot);
   options.spread = invocation.get_or("--spread", options.spread);
+  options.caption = invocation.get("--caption");
+  options.label = invocation.get("--label");
   fmt::print("{}", results_table(read_results(invocation.get_or("RESULTS", ""), print_warning), options));
   return kSuccess;
 }
@@ -25,18 +27,20 @@ int run_table(const Invocation& invocation) {
 }  // namespace
 
 Command table_command() {
-  return {"table", "Summarise a results file: medians over seeds and repetitions, ratios and scaling laws",
-          with_row_options({
-              format_option(),
-              {"--view", joined(kTableViews) + " (default: auto)"},
-              {"--columns",
-               "Columns of the file, or seconds; default parameters,layers,error_tv,error_bound,seconds,peak_bytes"},
-              {"--baseline", "Add ratios of size, time and memory to this construction"},
-              {"--lower-bound", "Add ratios of size to the lower bounds", Option::kSwitch},
-              {"--pivot", "What goes side by side: " + joined(kTablePivots) + " (default: auto)"},
-              {"--spread", "Beside a median: " + joined(kTableSpreads) + " (default: mad)"},
-          }),
-          run_table};
+  return {
+      "table", "Summarise a results file: medians over seeds and repetitions, ratios and scaling laws",
+      with_row_options({
+          format_option(),
+          {"--view", joined(kTableViews) + " (default: auto)"},
+          {"--columns", "Columns of the file, or seconds, such as parameters,layers (default: size, error and cost)"},
+          {"--baseline", "Add ratios of size, time and memory to this construction"},
+          {"--lower-bound", "Add ratios of size to the lower bounds", Option::kSwitch},
+          {"--pivot", "What goes side by side: " + joined(kTablePivots) + " (default: auto)"},
+          {"--spread", "Beside a median: " + joined(kTableSpreads) + " (default: mad)"},
+          {"--caption", "The table's title (default: its subject and settings)"},
+          {"--label", "With --format latex: the float's label, such as tab:sizes"},
+      }),
+      run_table};
 }
 
 }  // namespace beliefbench::cli

@@ -67,7 +67,7 @@ void round_to_fixed(std::span<const Parameters> parts, std::int64_t bits) {
   round_all(parts, [step](std::int64_t /*exponent*/) { return step; });
 }
 
-void require_within(const Network& network, const FloatFormat& format) {
+void require_within(const AlteredNetwork& network, const FloatFormat& format) {
   if (format.kind == Precision::kFloat64 && !network.has_exponents()) return;
   const double largest = summarise_weights(network).log2_max_weight;
   if (largest < format.overflow) return;

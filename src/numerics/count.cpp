@@ -29,7 +29,9 @@ Count::Count(std::int64_t value) : Count(Value{value}) {}
 Count::Count(Value value) : value_(std::make_shared<const Value>(std::move(value))) {}
 
 Count Count::power_of_two(std::int64_t exponent) {
-  return Count(Value{BigInteger(1) << exponent});
+  Value power;
+  bit_set(power.number, exponent);
+  return Count(std::move(power));
 }
 
 std::int64_t Count::narrow() const {

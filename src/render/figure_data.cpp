@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -19,6 +20,10 @@ std::vector<Curve> drawable_pieces(const Panel& panel, const Curve& curve, std::
   std::vector<Curve> pieces{blank};
   for (PlotPoint point : curve.points) {
     if (!axis_can_show(panel.y, point.low) || !axis_can_show(panel.y, point.high)) point.low = point.high = NAN;
+    if (point.is_upper_limit) {
+      point.low = 0;
+      point.high = point.y;
+    }
     if (axis_can_show(panel.x, point.x) && axis_can_show(panel.y, point.y)) {
       pieces.back().points.push_back(point);
       continue;
@@ -42,6 +47,7 @@ Figure drawable_part(Figure figure) {
     panel.curves = std::move(curves);
   }
   std::erase_if(figure.panels, [](const Panel& panel) { return panel.curves.empty(); });
+  if (std::ranges::all_of(figure.panels, &Panel::is_data_only)) figure.panels.clear();
   if (left_out > 0) {
     figure.caption += fmt::format("{}Points that the axes cannot show, such as 0 on a logarithmic one: {}.",
                                   figure.caption.empty() ? "" : " ", left_out);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "render/escape.hpp"
+#include "text/units.hpp"
 
 namespace beliefbench::reporting {
 namespace {
@@ -19,12 +20,18 @@ constexpr std::array kPointShapes{7, 4, 9, 13, 11, 5, 2, 8, 12, 10};
 // Sizes in pixels.
 constexpr double kLonePanelWidth = 520;
 constexpr double kPanelWidth = 350;
+// A panel for a paper is laid out at this width, and then shrunk to 3.4 inches.
+constexpr double kColumnPanelWidth = 410;
+constexpr double kColumnScale = 3.4 * 96 / kColumnPanelWidth;
 constexpr double kPlotHeight = 250;
 constexpr double kAxisRoom = 88;
 constexpr double kRightRoom = 16;
 constexpr double kLineHeight = 18;
 constexpr double kLetterWidth = 7.2;
 constexpr double kLegendLetterWidth = 8.4;  // What gnuplot allows for, which is more than a letter takes.
+
+// An upper limit's arrow ends this many times lower.
+constexpr double kLimitArrow = 8;
 
 // The first curve of each name.
 std::vector<Curve> legend_of(const Figure& figure) {
@@ -70,6 +77,17 @@ bool has_slanted_ticks(const Axis& axis) {
   return std::any_of(axis.ticks.begin(), axis.ticks.end(), [](const AxisLabel& tick) { return tick.text.size() > 4; });
 }
 
+std::string short_log_ticks(double low, double high) {
+  std::vector<AxisLabel> ticks;
+  for (auto power = static_cast<int>(std::floor(std::log10(low))); power <= std::log10(high); ++power) {
+    for (const int digit : {1, 2, 5}) {
+      const double value = digit * std::pow(10, power);
+      if (value >= low && value <= high) ticks.push_back({value, significant_digits(value, 1)});
+    }
+  }
+  return tick_list(ticks);
+}
+
 // The range is always given, since gnuplot refuses to choose one for a single value.
 std::string axis_commands(char name, const Axis& axis, const std::vector<double>& values) {
   double low = *std::min_element(values.begin(), values.end());
@@ -77,8 +95,9 @@ std::string axis_commands(char name, const Axis& axis, const std::vector<double>
   const bool whole = std::all_of(values.begin(), values.end(), [](double value) { return value == std::round(value); });
 
   if (axis.logarithmic) {
-    low = std::pow(10, std::max(std::floor(std::log10(low) - 0.02), -307.0));
-    high = std::pow(10, std::min(std::ceil(std::log10(high) + 0.02), 308.0));
+    const double margin = std::max(std::pow(high, 0.04) / std::pow(low, 0.04), high / low < 4 ? 1.7 : 1.1);
+    low = std::max(low / margin, 1e-307);
+    high = std::min(high * margin, 1e308);
   } else {
     // A narrower range than this would give all its ticks the same text.
     const double least_margin = std::max(axis.ticks.empty() ? std::abs(high) / 500 : 0.0,
@@ -89,7 +108,12 @@ std::string axis_commands(char name, const Axis& axis, const std::vector<double>
   }
   std::string ticks = whole && !axis.logarithmic && high - low < 9 ? "1" : "autofreq";
   if (!axis.ticks.empty()) ticks = "(" + tick_list(axis.ticks) + ")";
-  const bool powers = axis.logarithmic && axis.ticks.empty();
+  // gnuplot 6 would put ticks between the powers of a short axis, and label them all alike.
+  const bool is_short = axis.logarithmic && axis.ticks.empty() && high / low < 2e3;
+  if (axis.logarithmic && axis.ticks.empty())
+    ticks = is_short ? "(" + short_log_ticks(low, high) + ")"
+                     : fmt::format("1e{}", std::ceil((std::log10(high) - std::log10(low)) / 8));
+  const bool powers = axis.logarithmic && axis.ticks.empty() && !is_short;
   return fmt::format(
       "  unset logscale {0}; set {0}range [{1}:{2}]{3}\n"
       "  unset {0}tics; set {0}tics nomirror out scale 0.6,0.3 {4} {5} {6}; set format {0} '{7}'; set m{0}tics {8}\n",
@@ -105,7 +129,11 @@ std::string panel_settings(const Panel& panel, double plot_width) {
     for (const PlotPoint& point : curve.points) {
       xs.push_back(point.x);
       ys.push_back(point.y);
-      if (!std::isnan(point.low)) ys.insert(ys.end(), {point.low, point.high});
+      if (point.is_upper_limit) {
+        ys.push_back(point.y / kLimitArrow);
+      } else if (!std::isnan(point.low)) {
+        ys.insert(ys.end(), {point.low, point.high});
+      }
     }
   }
   std::string out = axis_commands('x', panel.x, xs) + axis_commands('y', panel.y, ys) + "  unset arrow; unset label\n";
@@ -126,11 +154,17 @@ std::string curve_plots(const Curve& curve, std::size_t number, std::size_t colo
   const auto any_point = [&](auto test) { return std::any_of(curve.points.begin(), curve.points.end(), test); };
   std::string out = fmt::format("data skip 1 using (curve({})):3 with {} notitle", number, curve_style(curve, colour));
   const char* rgb = kCurveColours[colour % kCurveColours.size()];
-  if (any_point([](const PlotPoint& point) { return point.low < point.high; })) {
+  if (any_point([](const PlotPoint& point) { return point.low < point.high && !point.is_upper_limit; })) {
     // gnuplot's own error bars blank out the point.
     out += fmt::format(
         ", \\\n    data skip 1 using (curve({})):4:(0):($5 - $4) with vectors nohead lw 0.7 lc rgb '{}' notitle",
         number, rgb);
+  }
+  if (any_point([](const PlotPoint& point) { return point.is_upper_limit; })) {
+    out += fmt::format(
+        ", \\\n    data skip 1 using (limit({})):3:(0):($3 / {} - $3) with vectors head size screen 0.012,30 fixed lc "
+        "rgb '{}' notitle",
+        number, kLimitArrow, rgb);
   }
   if (any_point([](const PlotPoint& point) { return point.ringed; })) {
     out += fmt::format(", \\\n    data skip 1 using (ringed({})):3 with points pt 6 ps 1.5 lc rgb '{}' notitle", number,
@@ -151,6 +185,7 @@ bool explains_rings(const Figure& figure) {
 }
 
 struct FigureLayout {
+  double scale = 1;
   double width = 0;
   double height = 0;
   double top = 0;
@@ -159,12 +194,15 @@ struct FigureLayout {
   std::size_t ring_rows = 0;
 };
 
-FigureLayout layout_of(const Figure& figure, const std::vector<Curve>& legend) {
+FigureLayout layout_of(const Figure& figure, const std::vector<Curve>& legend, bool for_column) {
   FigureLayout layout;
-  layout.width = figure.panels.size() == 1 ? kLonePanelWidth : kPanelWidth * figure.panels.size();
+  layout.scale = for_column ? kColumnScale : 1;
+  layout.width = for_column                  ? kColumnPanelWidth
+                 : figure.panels.size() == 1 ? kLonePanelWidth
+                                             : kPanelWidth * figure.panels.size();
   std::size_t longest = 0;
   for (const Curve& curve : legend) longest = std::max(longest, curve.name.size());
-  const double entry_width = (longest + 8) * kLegendLetterWidth;
+  const double entry_width = (longest + 6) * kLegendLetterWidth;
   layout.width = std::max({layout.width, entry_width, figure.title.size() * kLetterWidth});
   const auto columns = static_cast<std::size_t>(layout.width / entry_width);
   layout.legend_rows = longest == 0 ? 0 : (legend.size() + columns - 1) / columns;
@@ -179,6 +217,8 @@ FigureLayout layout_of(const Figure& figure, const std::vector<Curve>& legend) {
 
 std::string script_opening(const Figure& figure, const FigureLayout& layout) {
   constexpr double kPixelsPerInch = 96;
+  const double width = layout.scale * layout.width;
+  const double height = layout.scale * layout.height;
   return fmt::format(
       "# Run `gnuplot {0}.gp` in this folder to draw {0}.svg and {0}.pdf from {0}.csv.\n"
       "if (!exists('formats')) {{ formats = 'svg pdf' }}\n"
@@ -187,29 +227,31 @@ std::string script_opening(const Figure& figure, const FigureLayout& layout) {
       "set datafile separator comma\n"
       "curve(number) = column(1) == number ? column(2) : NaN\n"
       "ringed(number) = column(6) == 1 ? curve(number) : NaN\n"
+      "limit(number) = column(4) == 0 && column(5) == column(3) ? curve(number) : NaN\n"
       "set border 3 lc rgb '#444444'\n"
       "set grid lt 1 lw 0.6 lc rgb '#E4E4E4'\n"
 
       "do for [format in formats] {{\n"
       "  if (format eq 'svg') {{\n"
-      "    set terminal svg size {1:.0f},{2:.0f} font 'Arial,12' background '#FFFFFF'\n"
+      "    set terminal svg size {1:.0f},{2:.0f} font 'Arial,{12:.3g}' background '#FFFFFF'\n"
       "  }} else {{\n"
-      "    set terminal pdfcairo size {3:.2f}in,{4:.2f}in font 'Arial,12' linewidth 0.75\n"
+      "    set terminal pdfcairo size {3:.2f}in,{4:.2f}in font 'Arial,{12:.3g}' linewidth 0.75\n"
       "    set pointsize 0.9\n"
       "  }}\n"
       "  set output '{0}.'.format\n"
       "  unset key\n"
       "  set multiplot title {5} noenhanced layout 1,{6} margins {7:.4f},{8:.4f},{9:.4f},{10:.4f} spacing {11:.4f},0\n",
-      figure.name, layout.width, layout.height, layout.width / kPixelsPerInch, layout.height / kPixelsPerInch,
-      gnuplot_string(figure.title), figure.panels.size(), kAxisRoom / layout.width, 1 - kRightRoom / layout.width,
-      layout.bottom / layout.height, 1 - layout.top / layout.height, (kAxisRoom + kRightRoom) / layout.width);
+      figure.name, width, height, width / kPixelsPerInch, height / kPixelsPerInch, gnuplot_string(figure.title),
+      figure.panels.size(), kAxisRoom / layout.width, 1 - kRightRoom / layout.width, layout.bottom / layout.height,
+      1 - layout.top / layout.height, (kAxisRoom + kRightRoom) / layout.width, 12 * layout.scale);
 }
 
 }  // namespace
 
-std::string figure_script(const Figure& figure) {
+std::string figure_script(Figure figure, bool for_column) {
+  std::erase_if(figure.panels, std::mem_fn(&Panel::is_data_only));
   const std::vector<Curve> legend = legend_of(figure);
-  const FigureLayout layout = layout_of(figure, legend);
+  const FigureLayout layout = layout_of(figure, legend, for_column);
   std::string out = script_opening(figure, layout);
   std::size_t number = 0;
   for (const Panel& panel : figure.panels) {
@@ -222,7 +264,7 @@ std::string figure_script(const Figure& figure) {
     }
     if (&panel == &figure.panels.back() && layout.legend_rows > 0) {
       out += fmt::format(
-          "  set key at screen 0.5,{:.4f} center top vertical maxrows {} Left reverse samplen 2 noenhanced\n",
+          "  set key at screen 0.5,{:.4f} center top vertical maxrows {} Left reverse samplen 2 width -2 noenhanced\n",
           kLineHeight * (layout.legend_rows + layout.ring_rows + 0.5) / layout.height, layout.legend_rows);
       for (auto entry = legend.begin(); entry != legend.end(); ++entry) {
         plots += fmt::format(", \\\n    keyentry with {} title {}", curve_style(*entry, colour_of(legend, entry)),

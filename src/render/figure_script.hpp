@@ -14,6 +14,7 @@ Figure drawable_part(Figure figure);
 std::string figure_data(const Figure& figure);
 
 /// The content of NAME.gp, which reads NAME.csv and writes NAME.svg and NAME.pdf. The figure must be drawable.
-std::string figure_script(const Figure& figure);
+/// With `for_column`, one panel is as wide as a column of a two-column paper.
+std::string figure_script(Figure figure, bool for_column);
 
 }  // namespace beliefbench::reporting

@@ -68,8 +68,19 @@ std::string Plotter::unused_name(const std::string& wanted) {
   return name;
 }
 
-std::string Plotter::draw(Figure figure) {
+std::vector<std::string> Plotter::draw(Figure figure) {
   figure.name = unused_name(figure.name);
+  if (keep_in_) draw_file(figure, false);
+  std::vector<std::string> images;
+  for (const Panel& panel : figure.panels) {
+    if (panel.is_data_only) continue;
+    const std::string name = unused_name(fmt::format("{}-{:c}", figure.name, 'a' + images.size() % 26));
+    images.push_back(draw_file({.name = name, .panels = {panel}, .ring_meaning = figure.ring_meaning}, true));
+  }
+  return images;
+}
+
+std::string Plotter::draw_file(const Figure& figure, bool for_column) const {
   const auto file = [&](const char* extension) { return scratch_.path() / (figure.name + extension); };
   const std::string data = figure_data(figure);
   if (const std::filesystem::path kept = keep_in_.value_or(scratch_.path()) / (figure.name + ".csv");
@@ -81,7 +92,7 @@ std::string Plotter::draw(Figure figure) {
                   "exists and holds no figure's data, so it is not replaced; choose another folder for the figures");
   }
   write_text_file(file(".csv"), data);
-  write_text_file(file(".gp"), figure_script(figure));
+  write_text_file(file(".gp"), figure_script(figure, for_column));
   run_gnuplot(figure.name);
   for (const char* extension : {".svg", ".pdf", ".csv", ".gp"}) {
     if (keep_in_) write_text_file(*keep_in_ / (figure.name + extension), read_drawn_file(file(extension)));

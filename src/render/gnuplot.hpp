@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "beliefbench/reporting/page.hpp"
 #include "system/temporary_folder.hpp"
@@ -16,10 +17,11 @@ class Plotter {
  public:
   Plotter(std::optional<std::filesystem::path> keep_in, std::function<bool()> stop_requested);
 
-  /// The SVG of a figure from drawable_part() that has a panel.
-  std::string draw(Figure figure);
+  /// The SVG of each panel, for a figure from drawable_part() that has a panel.
+  std::vector<std::string> draw(Figure figure);
 
  private:
+  std::string draw_file(const Figure& figure, bool for_column) const;
   std::string unused_name(const std::string& wanted);
   void run_gnuplot(const std::string& name) const;
 

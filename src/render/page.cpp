@@ -16,16 +16,18 @@ constexpr std::string_view kPageStyle = R"(
 body { margin: 0 auto; padding: 1rem; max-width: 70rem; font: 15px/1.5 system-ui, Arial, sans-serif; color: #1c1c1c;
        background: #fff; overflow-wrap: anywhere; }
 h1 { margin-bottom: 0; font-size: 1.6rem; }
-h2 { margin-top: 2.5rem; padding-bottom: .2rem; border-bottom: 1px solid #ccc; font-size: 1.25rem; }
+h2 { margin: 1.6rem 0 .6rem; padding-bottom: .2rem; border-bottom: 1px solid #ccc; font-size: 1.25rem; }
 nav a { display: inline-block; margin-right: 1rem; color: #0060a0; }
 figure { margin: 1.5rem 0; min-width: 0; }
 .scroll { overflow-x: auto; }
-.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(28rem, 100%), 1fr)); column-gap: 2rem; }
-.figures figure { margin: .75rem 0; }
-.figures img { display: block; max-width: 100%; }
-.figures .wide { grid-column: 1 / -1; }
-.figures .wide img { min-width: 44rem; }
+.figures { display: flex; flex-wrap: wrap; column-gap: 2rem; }
+.figures figure { flex: 0 1 min-content; margin: .75rem 0; min-width: min(22rem, 100%); }
+.figures .wide { flex-basis: 100%; }
+.panels { display: flex; flex-wrap: wrap; align-items: start; gap: 0 1rem; }
+.panels img { width: 22rem; max-width: 100%; }
 .figures figcaption, .notes, .subtitle { color: #555; font-size: .85rem; }
+.terms { margin: .5rem 0; padding: 0; list-style: none; }
+.terms li { margin: .3rem 0; }
 .sheet figcaption { margin-bottom: .4rem; font-weight: 600; }
 .notes { margin: .5rem 0; padding: 0; list-style: none; }
 table { border-collapse: collapse; border-block: 2px solid #333; font-size: .85rem; font-variant-numeric: tabular-nums; }
@@ -37,6 +39,14 @@ th.group { text-align: center; background: linear-gradient(#999, #999) bottom / 
 sup { margin-left: .1em; color: #b00020; line-height: 0; }
 tr.break { border-top: 1px solid #ddd; }
 tbody tr:hover { background: #f1f5f9; }
+@media (max-width: 44rem) {
+  .small table, .small tbody { display: block; }
+  .small thead { display: none; }
+  .small tr { display: flex; flex-wrap: wrap; padding: .3rem 0; border-top: 1px solid #ddd; }
+  .small td { min-width: 0; padding-left: 0; white-space: normal; }
+  .small td:first-child { flex-basis: 100%; font-weight: 600; }
+  .small td + td::before { content: attr(data-heading) " "; color: #666; }
+}
 @media print { nav { display: none; } .scroll { overflow: visible; } .figures figure { break-inside: avoid; } }
 )";
 
@@ -53,10 +63,23 @@ std::string svg_address(std::string_view svg) {
 std::string figure_html(const Figure& whole, reporting::Plotter& plotter) {
   const Figure figure = reporting::drawable_part(whole);
   if (figure.panels.empty()) return "";
-  return fmt::format(
-      "<figure{}><div class=\"scroll\"><img alt=\"{}\" src=\"{}\"></div><figcaption>{}</figcaption></figure>\n",
-      figure.panels.size() > 1 ? " class=\"wide\"" : "", escape_html(figure.title), svg_address(plotter.draw(figure)),
-      escape_html(figure.caption));
+  const std::vector<std::string> images = plotter.draw(figure);
+  std::string panels;
+  for (std::size_t index = 0; index < images.size(); ++index) {
+    const Panel& panel = figure.panels[index];
+    panels += fmt::format("<img alt=\"{}\" src=\"{}\">", escape_html(panel.y.title + " against " + panel.x.title),
+                          svg_address(images[index]));
+  }
+  return fmt::format("<figure{}><div class=\"panels\">{}</div><figcaption>{}{}</figcaption></figure>\n",
+                     images.size() > 1 ? " class=\"wide\"" : "", panels, escape_html(figure.caption),
+                     figure.title.empty() ? "" : " (" + escape_html(figure.title) + ")");
+}
+
+std::string terms_html(const std::vector<Term>& terms) {
+  std::string items;
+  for (const auto& [name, text] : terms)
+    items += fmt::format("<li><b>{}:</b> {}</li>\n", escape_html(name), escape_html(text));
+  return items.empty() ? items : "<ul class=\"terms\">\n" + items + "</ul>\n";
 }
 
 }  // namespace
@@ -72,7 +95,7 @@ std::string render_page(const Page& page, const std::optional<std::filesystem::p
     links += fmt::format("<a href=\"#section-{}\">{}</a>\n", ++number, escape_html(section.title));
     body += fmt::format("<section id=\"section-{}\">\n<h2>{}</h2>\n", number, escape_html(section.title));
     for (const std::string& paragraph : section.paragraphs) body += "<p>" + escape_html(paragraph) + "</p>\n";
-    body += "<div class=\"figures\">\n";
+    body += terms_html(section.terms) + "<div class=\"figures\">\n";
     for (const Figure& figure : section.figures) body += figure_html(figure, plotter);
     body += "</div>\n" + render(section.sheets, Format::kHtml) + "</section>\n";
   }

@@ -20,6 +20,9 @@ std::string json_of(const Sheet& sheet);
 std::string json_of_row(const Sheet& sheet, std::size_t row);
 std::string csv_of(std::span<const Sheet> sheets);
 
+// A LaTeX float cannot cross pages, so a longer table is continued in another.
+inline constexpr std::size_t kRowsInOneFloat = 40;
+
 /// Rows that are made as they are written, in place of a sheet's own.
 struct RowSource {
   std::size_t count;

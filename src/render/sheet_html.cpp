@@ -6,11 +6,13 @@
 namespace beliefbench::reporting {
 namespace {
 
-std::string html_cell(std::string_view tag, bool numeric, const std::string& text, const std::set<std::size_t>& notes) {
+std::string html_cell(std::string_view tag, bool numeric, const std::string& text, const std::set<std::size_t>& notes,
+                      const std::string& heading = {}) {
   constexpr std::size_t kLongestUnbroken = 60;
   const char* style = numeric ? " class=\"number\"" : text.size() > kLongestUnbroken ? " class=\"long\"" : "";
-  return fmt::format("<{0}{1}>{2}{3}</{0}>", tag, style, escape_html(text),
-                     notes.empty() ? "" : "<sup>" + note_letters(notes) + "</sup>");
+  return fmt::format("<{0}{4}{1}>{2}{3}</{0}>", tag, style, escape_html(text),
+                     notes.empty() ? "" : "<sup>" + note_letters(notes) + "</sup>",
+                     heading.empty() ? "" : " data-heading=\"" + escape_html(heading) + "\"");
 }
 
 std::string html_notes(const Sheet& sheet) {
@@ -25,7 +27,10 @@ std::string html_notes(const Sheet& sheet) {
 }  // namespace
 
 std::string html_of(const Sheet& sheet) {
-  std::string out = "<figure class=\"sheet\">\n";
+  // On a narrow screen a page sets a small table as a block for each row, and lets a large one scroll.
+  constexpr std::size_t kMostSmallRows = 24;
+  const bool is_small = sheet.rows.size() <= kMostSmallRows && column_spans(sheet).empty();
+  std::string out = fmt::format("<figure class=\"sheet{}\">\n", is_small ? " small" : "");
   if (!sheet.title.empty()) out += "<figcaption>" + escape_html(sheet.title) + "</figcaption>\n";
   out += "<div class=\"scroll\" tabindex=\"0\"><table>\n<thead>\n";
   std::string groups;
@@ -45,7 +50,8 @@ std::string html_of(const Sheet& sheet) {
     out += row > 0 && sheet.breaks.contains(row) ? "<tr class=\"break\">" : "<tr>";
     for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
       const SheetCell& cell = sheet.rows[row][column];
-      out += html_cell("td", numeric[column], cell.shown, cell.notes);
+      out +=
+          html_cell("td", numeric[column], cell.shown, cell.notes, is_small ? heading_of(sheet.columns[column]) : "");
     }
     out += "</tr>\n";
   }

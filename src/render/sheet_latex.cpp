@@ -1,15 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
+#include "beliefbench/model/errors.hpp"
 #include "render/escape.hpp"
 #include "render/sheet_formats.hpp"
+#include "text/units.hpp"
 
 namespace beliefbench::reporting {
 namespace {
-
-// A float cannot cross pages, so a longer table is continued in another.
-constexpr std::size_t kRowsInOneFloat = 40;
 
 // A table that is too wide shrinks if the document has graphicx, and otherwise spreads into both margins.
 constexpr std::string_view kPlaceTable =
@@ -20,17 +20,44 @@ std::string latex_marks(const std::set<std::size_t>& notes) {
   return notes.empty() ? "" : "\\textsuperscript{" + note_letters(notes) + "}";
 }
 
-// A number is set as mathematics where that shows: a minus sign, or a power of ten. Its unit or spread stays text.
+// A number is set as mathematics where that shows: a sign, or a power. Its unit or spread stays text.
 std::string latex_value(const SheetCell& cell) {
   if (cell.kind == SheetCell::Kind::kEmpty && cell.shown == "-") return "--";
-  const std::string number = cell.shown.substr(0, cell.shown.find(' '));
-  if (cell.kind != SheetCell::Kind::kNumber || number.find_first_not_of("0123456789.e-") != std::string::npos) {
+  const std::size_t start = cell.shown.starts_with('<') ? 1 : 0;
+  const std::size_t end = std::min(cell.shown.find(' '), cell.shown.size());
+  std::string number = cell.shown.substr(start, end - start);
+  if (cell.kind != SheetCell::Kind::kNumber || number.find_first_not_of("0123456789.e-^") != std::string::npos) {
     return escape_latex(cell.shown);
   }
-  const std::string rest = escape_latex(cell.shown.substr(number.size()));
-  const std::size_t letter = number.find('e');
-  if (letter == std::string::npos) return (number.starts_with('-') ? "$" + number + "$" : number) + rest;
-  return fmt::format("${}{{\\times}}10^{{{}}}${}", number.substr(0, letter), number.substr(letter + 1), rest);
+  const std::string rest = cell.shown.substr(end);
+  const std::string unit = rest.starts_with(" us") ? " $\\mu$" + escape_latex(rest.substr(2)) : escape_latex(rest);
+  if (const std::size_t power = number.find_first_of("e^"); power != std::string::npos) {
+    number = fmt::format("{}{}^{{{}}}", number.substr(0, power), number[power] == 'e' ? "{\\times}10" : "",
+                         number.substr(power + 1));
+  } else if (start == 0 && !number.starts_with('-')) {
+    return grouped_digits(number, "{,}") + unit;
+  }
+  return fmt::format("${}{}${}", start > 0 ? "{<}" : "", number, unit);
+}
+
+// The project's own words become a heading; a group may be a user's name, and stays as it is.
+std::string latex_heading(const SheetColumn& column) {
+  std::string heading = heading_of(column);
+  if (heading == "k" || heading == "n" || heading == "w") return "$" + heading + "$";
+  if (heading == "R^2") return "$R^2$";
+  if (heading == column.name) std::ranges::replace(heading, '_', ' ');
+  if (!heading.empty() && heading[0] >= 'a' && heading[0] <= 'z')
+    heading[0] = static_cast<char>(heading[0] - 'a' + 'A');
+  return escape_latex(heading);
+}
+
+std::string latex_label(const std::string& label) {
+  const auto is_plain = [](unsigned char letter) {
+    return letter < 0x80 && (std::isalnum(letter) != 0 ||
+                             std::string_view(":._-/").find(static_cast<char>(letter)) != std::string_view::npos);
+  };
+  if (std::ranges::all_of(label, is_plain)) return label.empty() ? "" : "\\label{" + label + "}\n";
+  throw InputError(fmt::format("{}: '{}' may hold only letters, digits and any of :._-/", field_name("label"), label));
 }
 
 std::string latex_head(const Sheet& sheet) {
@@ -39,7 +66,7 @@ std::string latex_head(const Sheet& sheet) {
   for (std::size_t index = 0; index < sheet.columns.size(); ++index) {
     const SheetColumn& column = sheet.columns[index];
     alignment += is_numeric(sheet, index) ? 'r' : 'l';
-    headings += (index > 0 ? " & " : "") + escape_latex(heading_of(column)) + latex_marks(column.notes);
+    headings += (index > 0 ? " & " : "") + latex_heading(column) + latex_marks(column.notes);
   }
   std::string groups;
   std::string rules;
@@ -76,6 +103,7 @@ std::string latex_of(const Sheet& sheet) {
     if (!sheet.title.empty()) {
       out += fmt::format("\\caption{{{}{}}}\n", escape_latex(sheet.title), first > 0 ? " (continued)" : "");
     }
+    if (first == 0) out += latex_label(sheet.label);
     out += "\\begin{lrbox}{0}\n" + head;
     for (std::size_t row = first; row < end; ++row) {
       if (row > first && sheet.breaks.contains(row)) out += "\\addlinespace\n";

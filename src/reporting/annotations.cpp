@@ -28,21 +28,29 @@ std::string miss_note(const Summary& summary) {
   return fmt::format("Above the tolerance. {}.", explained ? row.size_note : "Not ranked");
 }
 
-// The families of one kind. One that changes its kind with k says for which k it has this one.
-std::string families_of_kind(const Group& summaries, const std::string& kind) {
+// The families of the summaries that pass the test. One that has another kind at another k says for which k it is here.
+template <class Test>
+std::string families_that(const Group& summaries, Test test) {
   std::vector<std::string> names;
   for (const Group& group : group_by(summaries, {kConstruction})) {
-    const Group alike = those_that(group, [&](const Summary& each) { return each.worst.network_kind == kind; });
+    const Group alike = those_that(group, [&](const Summary& each) { return test(each.worst); });
     if (alike.empty()) continue;
-    const bool changes = std::any_of(group.begin(), group.end(), [&](const Summary* each) {
-      return !each->worst.network_kind.empty() && each->worst.network_kind != kind;
+    const ResultRow& first = alike.front()->worst;
+    const bool changes = std::ranges::any_of(group, [&](const Summary* each) {
+      return !each->worst.network_kind.empty() && each->worst.network_kind != first.network_kind;
     });
-    std::string name = family_of(alike.front()->worst.construction);
+    std::string name = family_of(first.construction);
     if (name.ends_with(':')) name += '*';
-    if (changes) name += alike.front()->worst.k == 0 ? " (k = 0)" : " (k > 0)";
+    if (changes) name += first.k == 0 ? " (k = 0)" : " (k > 0)";
     if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
   }
   return joined(names);
+}
+
+// People get one note for a refuted size and for the misses that it explains.
+std::string whole_refutation(const std::string& note) {
+  return fmt::format("{}. Not ranked. Above the tolerance where the error has this mark.",
+                     note.empty() ? "This size is not enough for every target" : note);
 }
 
 }  // namespace
@@ -55,7 +63,8 @@ std::size_t Annotator::footnote(const std::string& text) {
 
 NoteSet Annotator::on_size(const Summary& summary) {
   const ResultRow& row = summary.worst;
-  if (summary.has_refuted_size()) return {footnote(refuted_size_note(row.size_note))};
+  if (summary.has_refuted_size())
+    return {footnote((is_for_programs(format_) ? refuted_size_note : whole_refutation)(row.size_note))};
   if (row.size_origin != "extension") return {};
   return {footnote(row.size_note.empty() ? "This size is this project's extension of the paper."
                                          : fmt::format("{}: {}.", row.construction, row.size_note))};
@@ -63,7 +72,9 @@ NoteSet Annotator::on_size(const Summary& summary) {
 
 NoteSet Annotator::on_outcome(const Summary& summary) {
   NoteSet notes;
-  if (summary.missed_tolerance()) notes.insert(footnote(miss_note(summary)));
+  const bool is_explained = summary.has_refuted_size() && summary.worst.status == status::kAboveTolerance;
+  if (summary.missed_tolerance())
+    notes = is_explained && !is_for_programs(format_) ? on_size(summary) : NoteSet{footnote(miss_note(summary))};
   if (summary.missed_tolerance() && !summary.worst.message.empty() && !summary.has_refuted_size()) {
     notes.insert(message_footnote(summary, summary.worst));
   }
@@ -99,12 +110,14 @@ std::size_t Annotator::message_footnote(const Summary& summary, const ResultRow&
 
 std::vector<std::string> kind_notes(const Group& summaries) {
   std::vector<std::string> notes;
-  if (const std::string names = families_of_kind(summaries, "feed-forward"); !names.empty()) {
-    notes.push_back("Feed-forward: " + names + ".");
-  }
-  if (const std::string names = families_of_kind(summaries, "joint"); !names.empty()) {
-    notes.push_back("Joint over n + k bits, conditioned on the input if k > 0: " + names + ".");
-  }
+  const auto add = [&](const std::string& kind, const std::string& names) {
+    if (!names.empty()) notes.push_back(kind + ": " + names + ".");
+  };
+  add("Feed-forward",
+      families_that(summaries, [](const ResultRow& row) { return row.network_kind == "feed-forward"; }));
+  add("With an RBM on top", families_that(summaries, [](const ResultRow& row) { return row.network_kind == "joint"; }));
+  add("Joint over n + k bits, conditioned on the input if k > 0",
+      families_that(summaries, [](const ResultRow& row) { return row.network_kind == "joint" && row.k > 0; }));
   return notes;
 }
 

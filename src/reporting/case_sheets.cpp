@@ -4,6 +4,7 @@
 #include <array>
 
 #include "beliefbench/model/text.hpp"
+#include "render/sheet_formats.hpp"
 #include "reporting/measures.hpp"
 #include "reporting/views.hpp"
 
@@ -57,6 +58,7 @@ std::string subject_words(const Measures& measures) {
   for (const Measure& measure : measures) {
     constexpr std::array kSubjects{"size", "error", "cost", "other columns"};
     std::string word = kSubjects[measure.subject];
+    if (measure.name == "log2_max_weight") word = "largest weight";
     if (measure.name == "test_log_likelihood") word = "test log-likelihood";
     if (measure.kind == Measure::kOverBaseline) word = "ratio to the baseline";
     if (measure.kind == Measure::kOverBound) word = "ratio to the lower bound";
@@ -133,7 +135,7 @@ Group pivot_constructions(const Group& summaries, const std::string& pivot) {
 
 // Splits the measures so that a table stays about as wide as a terminal.
 std::vector<Measures> bands_of(const Measures& measures, std::size_t constructions) {
-  std::size_t width = constructions <= 2 ? 6 : constructions <= 6 ? 2 : 1;
+  std::size_t width = constructions <= 2 ? 4 : constructions <= 6 ? 2 : 1;
   if (constructions == 1) width = measures.size();
   std::vector<Measures> bands;
   for (const Measure& measure : measures) {
@@ -189,11 +191,18 @@ std::vector<Sheet> case_sheets(const Digest& digest, const Group& summaries, con
   if (for_programs && (options.pivot != "construction" || summaries.empty()))
     return {tidy_sheet(digest, summaries, measures, options)};
   if (summaries.empty()) return {};
-  const Group constructions = pivot_constructions(summaries, options.pivot);
+  Group constructions = pivot_constructions(summaries, options.pivot);
   // LaTeX floats drift apart, so each carries its own notes; otherwise the last table has them for all.
   const bool apart = options.format == Format::kLatex;
+  // The columns that an author asks for go in one float: in rows, if they would be too many side by side.
+  constexpr std::size_t kMostFloatColumns = 10;
+  const bool is_one_float = apart && !options.columns.empty();
+  if (is_one_float && options.pivot == "auto" && measures.size() * constructions.size() > kMostFloatColumns &&
+      summaries.size() <= kRowsInOneFloat) {
+    constructions = {nullptr};
+  }
   const std::vector<Measures> bands =
-      for_programs ? std::vector<Measures>{measures} : bands_of(measures, constructions.size());
+      for_programs || is_one_float ? std::vector<Measures>{measures} : bands_of(measures, constructions.size());
   CaseWriter common_writer(digest, options, measures);
   std::vector<Sheet> sheets;
   for (const Measures& band : bands) {

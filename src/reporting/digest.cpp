@@ -149,6 +149,19 @@ Spread Digest::spread(const Summary& summary, const std::string& column) const {
   return spread_of(std::move(values));
 }
 
+bool Digest::is_under_bound(const Summary& summary, const std::string& column) const {
+  const bool is_bounded = column == "error_tv" || column == "error_tv_mean" || column == "error_max_abs";
+  return is_bounded && spread(summary, column).median < spread(summary, "error_bound").median;
+}
+
+double Digest::safe_median(const Summary& summary, const std::string& column) const {
+  if (!is_under_bound(summary, column)) return spread(summary, column).median;
+  std::vector<double> limits;
+  limits.reserve(summary.rows.size());
+  for (const std::size_t row : summary.rows) limits.push_back(value(row, column) + rows_[row].error_bound);
+  return spread_of(std::move(limits)).median;
+}
+
 std::size_t Digest::colour_of(const std::string& construction) const {
   return families_.at(family_of(construction));
 }

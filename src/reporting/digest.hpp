@@ -41,6 +41,7 @@ struct Summary {
   bool has_refuted_size() const { return worst.size_origin == "refuted" && !trades_off(); }
   /// Whether it may take part in ratios and rankings.
   bool comparable() const { return !missed_tolerance() && !has_refuted_size(); }
+  bool ranked() const { return measured() && comparable(); }
 };
 
 using Group = std::vector<const Summary*>;
@@ -67,6 +68,11 @@ class Digest {
   /// NaN if it was not measured. The column must hold numbers.
   double value(std::size_t row, const std::string& column) const;
   Spread spread(const Summary& summary, const std::string& column) const;
+
+  /// Whether the column is an error whose median is under its bound, and so no measurement.
+  bool is_under_bound(const Summary& summary, const std::string& column) const;
+  /// The median, or for such an error the most that the true median can be.
+  double safe_median(const Summary& summary, const std::string& column) const;
 
   /// A number for each construction or fitted family; the library's own have the same in every file.
   std::size_t colour_of(const std::string& construction) const;

@@ -10,6 +10,7 @@
 #include "beliefbench/theory/lower_bounds.hpp"
 #include "reporting/row_filter.hpp"
 #include "results/traits.hpp"
+#include "text/units.hpp"
 
 namespace beliefbench::reporting {
 namespace {
@@ -23,19 +24,45 @@ Measure::Subject subject_of(const std::string& column) {
   return column.ends_with("seconds") || column == "peak_bytes" ? Measure::kCost : Measure::kOther;
 }
 
-std::string short_heading(const std::string& column) {
-  static const std::map<std::string, std::string> headings{{"parameters", "params"},
-                                                           {"error_tv", "error"},
-                                                           {"error_bound", "bound"},
-                                                           {"error_kl", "KL"},
-                                                           {"seconds", "time"},
-                                                           {"build_seconds", "build"},
-                                                           {"eval_seconds", "eval"},
-                                                           {"weight_bits", "bits a weight"},
-                                                           {"total_bits", "total bits"},
-                                                           {"peak_bytes", "memory"},
-                                                           {"test_log_likelihood", "test LL"}};
-  return headings.contains(column) ? headings.at(column) : column;
+// A terminal is narrow; a paper's reader has no manual at hand.
+std::string heading_of_column(const std::string& column, Format format) {
+  static const std::map<std::string, std::pair<std::string, std::string>> headings{
+      {"parameters", {"params", "parameters"}},
+      {"max_width", {"width", "width"}},
+      {"log2_max_weight", {"max weight", "largest weight"}},
+      {"error_tv", {"error", "error"}},
+      {"error_tv_mean", {"mean error", "mean error"}},
+      {"error_max_abs", {"worst entry", "worst entry"}},
+      {"error_bound", {"bound", "error bound"}},
+      {"error_kl", {"KL", "KL divergence"}},
+      {"seconds", {"time", "time"}},
+      {"build_seconds", {"build", "build time"}},
+      {"eval_seconds", {"eval", "evaluation time"}},
+      {"cpu_seconds", {"CPU", "CPU time"}},
+      {"weight_bits", {"bits a weight", "bits per weight"}},
+      {"total_bits", {"total bits", "total bits"}},
+      {"peak_bytes", {"memory", "peak memory"}},
+      {"test_log_likelihood", {"test LL", "test log-likelihood"}}};
+  const auto found = headings.find(column);
+  if (found == headings.end()) return column;
+  return format == Format::kLatex ? found->second.second : found->second.first;
+}
+
+std::vector<std::string> default_columns(const Group& summaries, Format format) {
+  std::vector<std::string> names{"parameters", "layers", "error_tv", "error_bound", "seconds", "peak_bytes"};
+  // Programs keep the columns that they were written against.
+  if (!is_for_programs(format)) names.insert(names.begin() + 2, {"max_width", "log2_max_weight"});
+  if (std::ranges::any_of(summaries, [](const Summary* each) { return !each->worst.test_hash.empty(); }))
+    names.emplace_back("test_log_likelihood");
+  return names;
+}
+
+SheetCell weight_cell(double log2_weight) {
+  constexpr double kMostPlainBits = 13;
+  const SheetCell cell = SheetCell::real(log2_weight);
+  if (std::isnan(log2_weight)) return cell;
+  return cell.shown_as(log2_weight > kMostPlainBits ? fmt::format("2^{:.0f}", log2_weight)
+                                                    : significant_digits(std::exp2(log2_weight), 3));
 }
 
 // Nothing if it is too small to show in the digits of the median.
@@ -52,25 +79,24 @@ SheetCell ratio_cell(double value, double reference) {
 
 }  // namespace
 
-Measure measure_named(const Digest& digest, const std::string& name) {
+Measure measure_named(const Digest& digest, const std::string& name, Format format) {
   const bool words = std::holds_alternative<Column::Texts>(digest.table().at(name, field_name("columns")).values);
-  return {name, short_heading(name), name, words ? Measure::kWords : Measure::kMedian, subject_of(name)};
+  return {name, heading_of_column(name, format), name, words ? Measure::kWords : Measure::kMedian, subject_of(name)};
 }
 
 std::vector<Measure> chosen_measures(const Digest& digest, const Group& summaries, const TableOptions& options) {
-  std::vector<std::string> names = options.columns;
-  if (names.empty()) {
-    names = {"parameters", "layers", "error_tv", "error_bound", "seconds", "peak_bytes"};
-    const Group tested = those_that(summaries, [](const Summary& each) { return !each.worst.test_hash.empty(); });
-    if (!tested.empty()) names.emplace_back("test_log_likelihood");
-  }
+  const std::vector<std::string> names =
+      options.columns.empty() ? default_columns(summaries, options.format) : options.columns;
+  const bool is_paper = options.format == Format::kLatex;
   std::vector<Measure> measures;
   std::vector<Measure> ratios;
   for (const std::string& name : names) {
     if (std::any_of(measures.begin(), measures.end(), [&](const Measure& each) { return each.name == name; })) continue;
-    const Measure& measure = measures.emplace_back(measure_named(digest, name));
+    const Measure& measure = measures.emplace_back(measure_named(digest, name, options.format));
     if (options.baseline && (measure.subject == Measure::kSize || measure.subject == Measure::kCost)) {
-      ratios.push_back({name + "_over_baseline", "x " + measure.heading, name, Measure::kOverBaseline});
+      ratios.push_back({name + "_over_baseline",
+                        is_paper ? measure.heading + " / " + *options.baseline : "x " + measure.heading, name,
+                        Measure::kOverBaseline});
     }
   }
   if (options.baseline && ratios.empty()) {
@@ -78,8 +104,9 @@ std::vector<Measure> chosen_measures(const Digest& digest, const Group& summarie
                      " names none of them");
   }
   if (options.lower_bound) {
-    ratios.push_back({"parameters_over_bound", "params/min", "parameters", Measure::kOverBound});
-    ratios.push_back({"size_over_bound", "size/min", "size", Measure::kOverBound});
+    ratios.push_back(
+        {"parameters_over_bound", is_paper ? "parameters / least" : "params/min", "parameters", Measure::kOverBound});
+    ratios.push_back({"size_over_bound", is_paper ? "size / least" : "size/min", "size", Measure::kOverBound});
   }
   measures.insert(measures.end(), ratios.begin(), ratios.end());
   return measures;
@@ -109,6 +136,10 @@ std::vector<std::string> measure_notes(const std::vector<Measure>& measures, con
     }
   }
   std::vector<std::string> notes(ratio_notes.begin(), ratio_notes.end());
+  if (!is_for_programs(options.format) &&
+      std::ranges::any_of(measures, [](const Measure& each) { return each.name == "error_tv"; })) {
+    notes.insert(notes.begin(), kUpperLimitNote);
+  }
   if (!glossary.empty()) notes.insert(notes.begin(), joined(glossary, "; ") + ".");
   return notes;
 }
@@ -116,6 +147,7 @@ std::vector<std::string> measure_notes(const std::vector<Measure>& measures, con
 SheetCell value_cell(const std::string& column, double value) {
   if (column.ends_with("seconds")) return SheetCell::seconds(value);
   if (column == "peak_bytes") return SheetCell::bytes(value);
+  if (column == "log2_max_weight") return weight_cell(value);
   if (column == "test_log_likelihood") return SheetCell::real(value, 5);
   if (column == "error_bound") return SheetCell::real(value, 2);
   return SheetCell::real(value, column.starts_with("error_") && value < 1e-3 ? 2 : 3);
@@ -163,10 +195,16 @@ SheetCell MeasureReader::median_cell(const Summary& summary, const std::string& 
       if (stored_number(stored, row) == spread.median) result = stored_cell(stored.cell(row));
     }
   }
+  if (digest_.is_under_bound(summary, column)) {
+    return result.shown_as(upper_limit_text(digest_.safe_median(summary, column)));
+  }
+  if (column == "error_kl" && !is_for_programs(options_.format) && digest_.is_under_bound(summary, "error_tv")) {
+    result.notes.insert(annotator_.footnote("No measurement: the error is too small for the evaluation to resolve."));
+  }
   if (spread.least < spread.most && options_.spread == "range") {
     result.shown +=
         fmt::format(" ({} to {})", value_cell(column, spread.least).shown, value_cell(column, spread.most).shown);
-  } else if (options_.spread == "mad") {
+  } else if (options_.spread == "mad" && column != "log2_max_weight") {
     result.shown += deviation_words(spread, column);
   }
   if (column.ends_with("seconds") && column != "cpu_seconds" && digest_.spread(summary, "waited_for_core").most > 0) {

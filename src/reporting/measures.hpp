@@ -20,11 +20,14 @@ struct Measure {
 };
 
 /// Throws InputError if the digest has no such column.
-Measure measure_named(const Digest& digest, const std::string& name);
+Measure measure_named(const Digest& digest, const std::string& name, Format format = Format::kText);
 /// Those that the options ask for, ratios included.
 std::vector<Measure> chosen_measures(const Digest& digest, const Group& summaries, const TableOptions& options);
 /// What the measures mean, where their headings do not say.
 std::vector<std::string> measure_notes(const std::vector<Measure>& measures, const TableOptions& options);
+
+inline constexpr const char* kUpperLimitNote =
+    "An error with < is an upper limit: it is too small for the evaluation to resolve.";
 
 /// A value of a column, with the rounding and the unit that suit it.
 SheetCell value_cell(const std::string& column, double value);

@@ -6,6 +6,7 @@
 #include "beliefbench/reporting/results_table.hpp"
 #include "io/file_formats.hpp"
 #include "io/output_check.hpp"
+#include "reporting/findings.hpp"
 #include "reporting/row_filter.hpp"
 #include "reporting/study_figures.hpp"
 #include "reporting/views.hpp"
@@ -15,7 +16,7 @@ namespace beliefbench {
 namespace reporting {
 namespace {
 
-// A section that has neither a figure nor a row is left out.
+// A section that has no figure, row or term is left out.
 void add_section(Page& page, Section section) {
   constexpr std::size_t kMostFigures = 24;
   if (section.figures.size() > kMostFigures) {
@@ -25,7 +26,8 @@ void add_section(Page& page, Section section) {
     section.figures.resize(kMostFigures);
   }
   std::erase_if(section.sheets, [](const Sheet& sheet) { return sheet.rows.empty(); });
-  if (!section.figures.empty() || !section.sheets.empty()) page.sections.push_back(std::move(section));
+  if (!section.figures.empty() || !section.sheets.empty() || !section.terms.empty())
+    page.sections.push_back(std::move(section));
 }
 
 std::string status_counts(const Digest& digest) {
@@ -75,16 +77,18 @@ Page results_report(const Results& results, const std::string& title, const RowF
   options.lower_bound = true;
   Page page{title, status_counts(digest) + (filters.empty() ? "" : " Filters: " + joined(filters, "; ") + ".")};
 
-  std::vector<Figure> by_n = growth_figures(digest, kOutputs);
-  if (!by_n.empty()) {
-    by_n.front().name = "main";
-    add_section(page, {"Overview", {}, {by_n.front()}});
-    by_n.erase(by_n.begin());
-  }
+  const Ranking ranking(digest);
+  add_section(page, {.title = "Findings", .terms = findings_of(ranking, true)});
+  add_section(page, {.title = "The constructions",
+                     .sheets = ranking.headline().empty() ? std::vector<Sheet>()
+                                                          : std::vector{summary_sheet(ranking, options.format)},
+                     .terms = construction_terms(digest.summaries())});
+  add_section(page, {"Overview", {}, overview_figures(ranking)});
   add_section(page, {"Error against parameters", {}, tradeoff_figures(digest), {pareto_sheet(digest, options)}});
-  add_section(page, {"Against n", {}, by_n});
+  add_section(page, {"Against n", {}, growth_figures(digest, kOutputs)});
   add_section(page, {"Against k", {}, growth_figures(digest, kInputs)});
   add_section(page, {"Sharpness", {}, sharpness_figures(digest), {sharpness_sheet(digest, options.format)}});
+  add_section(page, {"Bits", {}, precision_figures(digest)});
   add_section(page, {"Threads", {}, thread_figures(digest), {thread_sheet(digest, options.format)}});
   add_section(page, {"Cases", {}, {}, case_sheets(digest, exact, options)});
   add_section(page,

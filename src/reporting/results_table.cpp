@@ -6,6 +6,7 @@
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/text.hpp"
+#include "reporting/findings.hpp"
 #include "reporting/tradeoff.hpp"
 #include "reporting/views.hpp"
 
@@ -17,15 +18,17 @@ bool shapes_cases(const TableOptions& options) {
   return !options.columns.empty() || options.baseline || options.lower_bound || options.pivot != "auto";
 }
 
-// The cases, except those that the Pareto table lists, and whatever else the study varied.
-std::vector<Sheet> automatic_sheets(const Digest& digest, const TableOptions& options) {
+// Those that the Pareto table does not list.
+Group plain_cases(const Digest& digest) {
   Group cases;
   for (const Group& problem : group_by(digest.summaries(), problem_keys())) {
-    const auto trades_off = [](const Summary* summary) { return summary->trades_off(); };
-    if (std::none_of(problem.begin(), problem.end(), trades_off))
-      cases.insert(cases.end(), problem.begin(), problem.end());
+    if (std::ranges::none_of(problem, &Summary::trades_off)) cases.insert(cases.end(), problem.begin(), problem.end());
   }
-  std::vector<Sheet> sheets = case_sheets(digest, cases, options);
+  return cases;
+}
+
+// Adds whatever else the study varied.
+std::vector<Sheet> with_sweeps(std::vector<Sheet> sheets, const Digest& digest, const TableOptions& options) {
   for (const Sheet& sheet :
        {thread_sheet(digest, options.format), sharpness_sheet(digest, options.format), pareto_sheet(digest, options)}) {
     if (!sheet.rows.empty()) sheets.push_back(sheet);
@@ -33,11 +36,28 @@ std::vector<Sheet> automatic_sheets(const Digest& digest, const TableOptions& op
   return sheets;
 }
 
-Sheet single_view(const Digest& digest, const TableOptions& options) {
-  if (shapes_cases(options)) {
-    throw InputError(fmt::format("{}, {}, {} and {} shape the view 'cases', not '{}'", field_name("columns"),
-                                 field_name("baseline"), field_name("lower_bound"), field_name("pivot"), options.view));
+std::string render_titled(std::vector<Sheet> sheets, const TableOptions& options) {
+  for (std::size_t index = 0; index < sheets.size(); ++index) {
+    if (options.caption) sheets[index].title = *options.caption + (index > 0 ? " (continued)" : "");
+    if (options.label) sheets[index].label = *options.label + (index > 0 ? fmt::format("-{}", index + 1) : "");
   }
+  return sheets.size() == 1 ? render(sheets.front(), options.format) : render(sheets, options.format);
+}
+
+std::string summary_view(const Digest& digest, const TableOptions& options) {
+  const Ranking ranking(digest);
+  if (ranking.headline().empty())
+    throw InputError("the view 'summary' needs cases without a budget or a fit, and there are none");
+  Sheet sheet = summary_sheet(ranking, options.format);
+  if (options.format == Format::kText) {
+    sheet.title = options.caption.value_or(sheet.title);
+    return summary_text(ranking, std::move(sheet));
+  }
+  for (const auto& [lead, text] : findings_of(ranking, true)) sheet.notes.push_back(lead + ": " + text);
+  return render_titled({sheet}, options);
+}
+
+Sheet single_view(const Digest& digest, const TableOptions& options) {
   const auto unless_empty = [&](Sheet sheet, const std::string& need) {
     if (sheet.rows.empty()) throw InputError("the view '" + options.view + "' needs " + need + ", and there are none");
     return sheet;
@@ -63,14 +83,38 @@ std::string results_table(const Results& results, const TableOptions& options) {
   parse_choice(options.view, field_name("view"), kTableViews);
   parse_choice(options.pivot, field_name("pivot"), kTablePivots);
   const Digest digest(results, options.filters);
-  if (options.view != "auto" && options.view != "cases") return render(single_view(digest, options), options.format);
-  if (is_for_programs(options.format))
-    return render(case_sheets(digest, digest.summaries(), options).front(), options.format);
+  if (options.label && options.format != Format::kLatex)
+    throw InputError(field_name("label") + " needs the format latex");
+  if (options.view != "auto" && options.view != "cases") {
+    if (shapes_cases(options)) {
+      throw InputError(fmt::format("{}, {}, {} and {} shape the view 'cases', not '{}'", field_name("columns"),
+                                   field_name("baseline"), field_name("lower_bound"), field_name("pivot"),
+                                   options.view));
+    }
+    return options.view == "summary" ? summary_view(digest, options)
+                                     : render_titled({single_view(digest, options)}, options);
+  }
+  if (is_for_programs(options.format)) return render_titled(case_sheets(digest, digest.summaries(), options), options);
   if (digest.summaries().empty())
     return options.filters.empty() ? "There are no rows yet.\n" : "No row meets the filters.\n";
-  const bool cases_only = options.view == "cases" || shapes_cases(options);
-  return render(cases_only ? case_sheets(digest, digest.summaries(), options) : automatic_sheets(digest, options),
-                options.format);
+  if (options.view == "cases" || shapes_cases(options))
+    return render_titled(case_sheets(digest, digest.summaries(), options), options);
+  return render_titled(with_sweeps(case_sheets(digest, plain_cases(digest), options), digest, options), options);
+}
+
+std::string results_overview(const Results& results) {
+  using namespace reporting;
+  const Digest digest(results, {});
+  const Ranking ranking(digest);
+  std::vector<Sheet> cases = case_sheets(digest, plain_cases(digest), {});
+  if (cases.size() > 1 && ranking.ranked().size() > 1) {
+    const std::string sweeps = render(with_sweeps({}, digest, {}), Format::kText);
+    return sweeps + (sweeps.empty() ? "" : "\n") + summary_text(ranking, summary_sheet(ranking, Format::kText));
+  }
+  // The table's own notes have the caveats.
+  const std::string findings =
+      cases.empty() || ranking.ranked().size() < 2 ? "" : "\n" + terms_text(findings_of(ranking, false));
+  return render(with_sweeps(std::move(cases), digest, {}), Format::kText) + findings;
 }
 
 }  // namespace beliefbench

@@ -109,6 +109,10 @@ Keys all_keys() {
   return keys;
 }
 
+Key key_named(std::string_view column) {
+  return static_cast<Key>(std::ranges::find(key_columns(), column, &KeyColumn::name) - key_columns().begin());
+}
+
 Keys keys_except(Keys keys, const Keys& unwanted) {
   std::erase_if(keys, [&](Key key) { return std::find(unwanted.begin(), unwanted.end(), key) != unwanted.end(); });
   return keys;

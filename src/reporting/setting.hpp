@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "beliefbench/reporting/sheet.hpp"
@@ -53,6 +54,8 @@ Setting setting_of(const ResultRow& row, const RunRow& run, const ContentVersion
                    std::size_t construction_order);
 
 Keys all_keys();
+/// For a key after kConstruction, by its column.
+Key key_named(std::string_view column);
 Keys keys_except(Keys keys, const Keys& unwanted);
 SheetColumn key_column(Key key);
 

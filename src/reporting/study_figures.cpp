@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include "beliefbench/model/text.hpp"
-#include "reporting/annotations.hpp"
 #include "reporting/tradeoff.hpp"
 #include "reporting/views.hpp"
 
@@ -16,22 +15,30 @@ namespace {
 struct Quantity {
   const char* column;
   const char* title;
+  bool logarithmic = false;  ///< As x. A y axis always is.
 };
 
 constexpr Quantity kParameterAxis{"parameters", "parameters"};
+constexpr Quantity kOutputAxis{"n", "output bits n"};
+constexpr Quantity kLayerAxis{"layers", "layers"};
+constexpr Quantity kTimeAxis{"seconds", "seconds to build and evaluate"};
+constexpr Quantity kWeightAxis{"log2_max_weight", "log2 of the largest weight", true};
 constexpr Quantity kErrorAxis{"error_tv", "error (total variation)"};
-constexpr const char* kUnrankedRing = "missed the tolerance, or Theorem 8's size";
+constexpr const char* kUnrankedRing = "not ranked; the tables say why";
 
 PlotPoint plot_point(const Digest& digest, const Summary& summary, double x, const std::string& column) {
+  const bool is_ringed = !summary.comparable();
   const bool closed_form = (column == "parameters" || column == "layers") && summary.worst.status == status::kTooLarge;
   if (!summary.measured() && !closed_form) return {x, NAN};
+  if (digest.is_under_bound(summary, column))
+    return {x, digest.safe_median(summary, column), NAN, NAN, is_ringed, true};
   const Spread spread = digest.spread(summary, column);
-  return {x, spread.median, spread.least, spread.most, !summary.comparable()};
+  return {x, spread.median, spread.least, spread.most, is_ringed};
 }
 
 // A curve for each construction in the slice.
 Panel construction_panel(const Digest& digest, const Group& slice, const Quantity& x, const Quantity& y) {
-  Panel panel{{x.title}, {y.title, true}};
+  Panel panel{{x.title, x.logarithmic}, {y.title, true}};
   for (const Group& series : group_by(slice, {kConstruction})) {
     const std::string& name = series.front()->worst.construction;
     Curve curve{name, {}, Curve::Style::kJoined, digest.colour_of(name)};
@@ -55,33 +62,42 @@ Curve reference_curve(const Digest& digest, const Group& slice, Key axis, const 
   return curve;
 }
 
-// Every note of the slice's table, since a figure has no marks to tie them to.
-std::string figure_caption(const Digest& digest, const Group& slice) {
-  Sheet notes{};
-  Annotator annotator(digest, notes, Format::kText);
+// How to read the marks that a figure has. The tables have the notes on each case.
+std::string reading_notes(const Group& slice, const std::vector<Panel>& panels) {
   bool has_bars = false;
-  for (const Summary* summary : slice) {
-    annotator.on_size(*summary);
-    has_bars = has_bars || summary->rows.size() > 1;
+  bool has_limits = false;
+  for (const Panel& panel : panels) {
+    for (const Curve& curve : panel.curves) {
+      has_bars =
+          has_bars || std::ranges::any_of(curve.points, [](const PlotPoint& point) { return point.low < point.high; });
+      has_limits = has_limits || std::ranges::any_of(curve.points, &PlotPoint::is_upper_limit);
+    }
   }
-  if (has_bars) notes.footnote("Points are medians, and bars span all seeds and repetitions.");
-  if (std::any_of(slice.begin(), slice.end(), [](const Summary* each) { return !each->measured(); })) {
-    notes.footnote("Cases that were not measured show only their closed-form counts; the tables give the reasons.");
+  std::string notes = has_bars ? " Points are medians, and bars span all seeds and repetitions." : "";
+  if (has_limits)
+    notes += " An arrow down marks an upper limit: that error is too small for the evaluation to resolve.";
+  if (!std::ranges::all_of(slice, &Summary::measured))
+    notes += " Cases that were not measured show at most their closed-form counts.";
+  return notes;
+}
+
+// For a sweep that goes past the tolerance on purpose.
+Panel without_rings(Panel panel) {
+  for (Curve& curve : panel.curves) {
+    for (PlotPoint& point : curve.points) point.ringed = false;
   }
-  for (const std::string& note : kind_notes(slice)) notes.footnote(note);
-  return joined(notes.footnotes, " ");
+  return panel;
 }
 
 // Names the slice's setting. The machine is named only if the file has several.
-Figure figure_of(const Digest& digest, const Group& slice, const std::string& name, Keys unnamed) {
+Figure figure_of(const Digest& digest, const Group& slice, const std::string& name, Keys unnamed,
+                 const std::string& caption, const std::vector<Panel>& panels) {
   const Keys& varying = digest.varying();
   if (std::find(varying.begin(), varying.end(), kMachine) == varying.end()) unnamed.push_back(kMachine);
   unnamed.push_back(kConstruction);
   const Setting& setting = slice.front()->setting;
   return {name + " " + describe(setting, keys_except(varying, unnamed)),
-          describe(setting, keys_except(all_keys(), unnamed)),
-          figure_caption(digest, slice),
-          {},
+          describe(setting, keys_except(all_keys(), unnamed)), caption + reading_notes(slice, panels), panels,
           kUnrankedRing};
 }
 
@@ -162,6 +178,67 @@ Panel near_the_best(Panel panel) {
 
 }  // namespace
 
+std::vector<Figure> overview_figures(const Ranking& ranking) {
+  if (ranking.headline().empty()) return {};
+  const Digest& digest = ranking.digest();
+  const std::int64_t k = ranking.headline().front()->worst.k;
+  const Group slice = those_that(ranking.series(), [&](const Summary& each) { return each.worst.k == k; });
+  const auto against_n = [&](const Group& summaries, const Quantity& y) {
+    return construction_panel(digest, summaries, kOutputAxis, y);
+  };
+
+  Panel parameters = against_n(slice, kParameterAxis);
+  Panel ratio = parameters;
+  parameters.is_data_only = true;
+  ratio.y.title = "parameters / lower bound";
+  Curve bound{"lower bound", {}, Curve::Style::kReference};
+  for (Curve& curve : ratio.curves) {
+    for (PlotPoint& point : curve.points) {
+      const double least = std::exp2(static_cast<double>(k)) * (std::exp2(point.x) - 1);
+      for (double* value : {&point.y, &point.low, &point.high}) *value /= least;
+    }
+  }
+  for (const Group& size : group_by(slice, {kOutputs}))
+    bound.points.push_back({static_cast<double>(size.front()->worst.n), 1});
+  ratio.curves.push_back(bound);
+  std::vector figures{figure_of(digest, slice, "main", {kOutputs},
+                                "How many times more parameters each construction has than the lower bound, 2^k (2^n - "
+                                "1), which no network that can represent any target goes below;  "
+                                "then its layers and its time. Lower is better.",
+                                {ratio, against_n(slice, kLayerAxis), against_n(slice, kTimeAxis), parameters})};
+  figures.push_back(
+      figure_of(digest, slice, "depth by width", {kOutputs},
+                "Depth against width, with a point for each n. Up is deeper, and right is wider.",
+                {construction_panel(digest, slice, {"max_width", "units in the widest layer", true}, kLayerAxis)}));
+  Group rounded;
+  for (const Group& size : group_by(slice, {kOutputs}))
+    std::ranges::copy(ranking.fewest_bits(*size.front()), std::back_inserter(rounded));
+  if (!rounded.empty()) {
+    figures.push_back(
+        figure_of(digest, rounded, "bits by n", {kOutputs, key_named("precision")},
+                  "The bits that store all parameters, rounded as far as was found to keep the tolerance.",
+                  {against_n(rounded, {"total_bits", "total bits"})}));
+  }
+  constexpr std::array kNames{"main", "depth by width", "bits by n"};
+  for (std::size_t index = 0; index < figures.size(); ++index) figures[index].name = kNames.at(index);
+  return figures;
+}
+
+std::vector<Figure> precision_figures(const Digest& digest) {
+  const Key precision = key_named("precision");
+  const Group fixed =
+      those_that(digest.summaries(), [](const Summary& each) { return each.worst.precision.starts_with("fixed:"); });
+  std::vector<Figure> figures;
+  for (const Group& slice : slices_along(fixed, precision, 2)) {
+    figures.push_back(figure_of(
+        digest, slice, "error by bits", {precision},
+        "The error after rounding every weight and bias to so many bits. A curve levels out at the error before "
+        "rounding.",
+        {without_rings(construction_panel(digest, slice, {"weight_bits", "bits a weight", true}, kErrorAxis))}));
+  }
+  return figures;
+}
+
 std::vector<Figure> growth_figures(const Digest& digest, Key axis) {
   const Group exact = those_that(digest.summaries(), [](const Summary& each) { return !each.trades_off(); });
   std::vector<Group> slices = axis == kInputs ? slices_along_k(exact) : slices_along(exact, kOutputs, 2);
@@ -170,19 +247,24 @@ std::vector<Figure> growth_figures(const Digest& digest, Key axis) {
     slices = slices_along(exact, kOutputs, 1);
     slices.resize(std::min<std::size_t>(slices.size(), 1));
   }
-  const Quantity x = axis == kInputs ? Quantity{"k", "input bits k"} : Quantity{"n", "output bits n"};
+  const Quantity x = axis == kInputs ? Quantity{"k", "input bits k"} : kOutputAxis;
   std::vector<Figure> figures;
   for (const Group& slice : slices) {
     const auto panel = [&](const Quantity& y) { return construction_panel(digest, slice, x, y); };
-    Figure size = figure_of(digest, slice, fmt::format("size by {}", x.column), {axis});
-    size.panels = {panel(kParameterAxis), panel({"layers", "layers"}),
-                   panel({"seconds", "seconds to build and evaluate"})};
-    size.panels[0].curves.push_back(reference_curve(digest, slice, axis, {"target_dimension", "lower bound"}));
-    Figure error = figure_of(digest, slice, fmt::format("error by {}", x.column), {axis});
-    error.panels = {panel({"log2_max_weight", "log2 of the largest weight"}), panel(kErrorAxis),
-                    panel({"peak_bytes", "peak memory (bytes)"})};
-    error.panels[1].curves.push_back(reference_curve(digest, slice, axis, {"tolerance", "tolerance"}));
-    figures.insert(figures.end(), {size, error});
+    Panel parameters = panel(kParameterAxis);
+    parameters.curves.push_back(reference_curve(digest, slice, axis, {"target_dimension", "lower bound"}));
+    figures.push_back(figure_of(digest, slice, fmt::format("size by {}", x.column), {axis},
+                                fmt::format("Parameters, layers and time against {}. Dashed: the lower bound for a "
+                                            "network that can represent any target.",
+                                            x.column),
+                                {parameters, panel(kLayerAxis), panel(kTimeAxis)}));
+    Panel error = panel(kErrorAxis);
+    error.curves.push_back(reference_curve(digest, slice, axis, {"tolerance", "tolerance"}));
+    figures.push_back(figure_of(digest, slice, fmt::format("error by {}", x.column), {axis},
+                                fmt::format("The largest weight, the error and the memory against {}. Dashed: the "
+                                            "tolerance, the error that each was built to stay within.",
+                                            x.column),
+                                {panel(kWeightAxis), error, panel({"peak_bytes", "peak memory (bytes)"})}));
   }
   return figures;
 }
@@ -195,8 +277,13 @@ std::vector<Figure> sharpness_figures(const Digest& digest) {
   std::vector<Figure> figures;
   for (const Key axis : {kAskedSharpness, kTolerance}) {
     for (const Group& slice : slices_along(axis == kTolerance ? derived : given, axis, 2)) {
-      Figure& figure = figures.emplace_back(figure_of(digest, slice, "error by sharpness", {axis}));
-      figure.panels = {construction_panel(digest, slice, {"sharpness", "sharpness w"}, kErrorAxis)};
+      figures.push_back(
+          figure_of(digest, slice, "error by sharpness", {axis},
+                    "The error against the largest weight, and against the sharpness w: a unit that should be certain "
+                    "errs with probability e^-w. "
+                    "Compare constructions by the first, since one w can mean very different weights.",
+                    {without_rings(construction_panel(digest, slice, kWeightAxis, kErrorAxis)),
+                     without_rings(construction_panel(digest, slice, {"sharpness", "sharpness w"}, kErrorAxis))}));
     }
   }
   return figures;
@@ -222,9 +309,9 @@ std::vector<Figure> thread_figures(const Digest& digest) {
     }
     if (panel.curves.empty()) continue;
     panel.curves.push_back(std::move(ideal));
-    Figure& figure = figures.emplace_back(figure_of(digest, slice, "speed-up", {kThreads}));
-    figure.caption = "Ratios of median times, against the fewest threads measured. " + joined(kind_notes(slice), " ");
-    figure.panels = {panel};
+    figures.push_back(figure_of(
+        digest, slice, "speed-up", {kThreads},
+        "How many times faster each construction is than on the fewest threads measured, by median times.", {panel}));
   }
   return figures;
 }
@@ -237,14 +324,18 @@ std::vector<Figure> tradeoff_figures(const Digest& digest) {
         tradeoff_panel(digest, tradeoff, "error_tv", {kErrorAxis.title}, &TradeoffPoint::on_error_front);
     Panel logarithmic = error;
     logarithmic.y.logarithmic = true;
-    figures.push_back(figure_of(digest, tradeoff.summaries, "pareto error", unnamed));
-    figures.back().panels = {error, logarithmic};
+    figures.push_back(figure_of(digest, tradeoff.summaries, "pareto error", unnamed,
+                                "The error that each size buys, on a linear and a logarithmic axis. Dashed: the least "
+                                "error at each size or below.",
+                                {error, logarithmic}));
     if (tradeoff.summaries.front()->worst.test_hash.empty()) continue;
 
     const Panel likelihood = tradeoff_panel(digest, tradeoff, "test_log_likelihood",
                                             {"test log-likelihood (nats a sample)"}, &TradeoffPoint::on_test_front);
-    figures.push_back(figure_of(digest, tradeoff.summaries, "pareto test", unnamed));
-    figures.back().panels = {likelihood, near_the_best(likelihood)};
+    figures.push_back(figure_of(
+        digest, tradeoff.summaries, "pareto test", unnamed,
+        "How well each size predicts held-out samples; higher is better. Dashed: the best at each size or below.",
+        {likelihood, near_the_best(likelihood)}));
   }
   return figures;
 }

@@ -69,10 +69,10 @@ Sheet sharpness_sheet(const Digest& digest, Format format) {
   const Framing framing(summaries, format, {kInputs, kOutputs, kConstruction}, {kAskedSharpness});
   Sheet sheet = framing.sheet("The least sharpness that meets the tolerance",
                               {{"sharpness", "w", "minimal"},
-                               {"log2_max_weight", "log2 max weight", "minimal"},
+                               {"log2_max_weight", "max weight", "minimal"},
                                {"error_tv", "error", "minimal"},
                                {"auto_sharpness", "w", "from the tolerance"},
-                               {"auto_log2_max_weight", "log2 max weight", "from the tolerance"},
+                               {"auto_log2_max_weight", "max weight", "from the tolerance"},
                                {"auto_error_tv", "error", "from the tolerance"}});
   const TableOptions options{format};
   Annotator annotator(digest, sheet, format);

@@ -32,7 +32,7 @@ TradeoffCurve curve_of(const Digest& digest, const Group& summaries, const Keys&
   if (!setting.empty()) curve.name += " (" + setting + ")";
   for (const Summary* summary : summaries) {
     curve.points.push_back({summary, digest.spread(*summary, "parameters").median,
-                            digest.spread(*summary, "error_tv").median,
+                            digest.safe_median(*summary, "error_tv"),
                             digest.spread(*summary, "test_log_likelihood").median});
     const ResultRow* cut = first_cut_short(digest, *summary);
     if (cut == nullptr || !curve.cut_short.empty()) continue;
@@ -109,7 +109,7 @@ Sheet pareto_sheet(const Digest& digest, const TableOptions& options) {
       for_programs || !those_that(summaries, [](const Summary& each) { return !each.worst.test_hash.empty(); }).empty();
   std::vector<Measure> measures;
   for (const char* name : {"parameters", "error_tv", "error_kl", "test_log_likelihood", "seconds"}) {
-    measures.push_back(measure_named(digest, name));
+    measures.push_back(measure_named(digest, name, options.format));
   }
   if (!tested) measures.erase(measures.end() - 2);
 
@@ -133,7 +133,7 @@ Sheet pareto_sheet(const Digest& digest, const TableOptions& options) {
         for (const Measure& measure : measures) {
           SheetCell& cell = row.emplace_back(reader.cell(summary, measure));
           if (measure.name != "error_tv") continue;
-          cell.notes = annotator.on_outcome(summary);
+          cell.notes.merge(annotator.on_outcome(summary));
           if (!summary.measured()) cell.shown = summary.worst.status;
         }
         row.push_back(front_cell(point, point.error, point.on_error_front));

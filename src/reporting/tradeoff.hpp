@@ -16,7 +16,7 @@ struct TradeoffPoint {
   bool on_error_front = false;
   bool on_test_front = false;
 
-  bool ranked() const { return summary->measured() && summary->comparable(); }
+  bool ranked() const { return summary->ranked(); }
 };
 
 /// One construction across its budgets, or one fitted family across its sizes.

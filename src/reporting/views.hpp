@@ -1,8 +1,10 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "reporting/digest.hpp"
+#include "reporting/ranking.hpp"
 
 namespace beliefbench::reporting {
 
@@ -15,6 +17,12 @@ Sheet fit_sheet(const Digest& digest, Format format);
 Sheet thread_sheet(const Digest& digest, Format format);
 Sheet sharpness_sheet(const Digest& digest, Format format);
 Sheet pareto_sheet(const Digest& digest, const TableOptions& options);
+
+/// A row for each construction at the ranking's setting.
+Sheet summary_sheet(const Ranking& ranking, Format format);
+/// For a terminal of 100 columns: what the constructions are, that sheet, and the findings.
+std::string summary_text(const Ranking& ranking, Sheet sheet);
+std::string terms_text(const std::vector<Term>& terms);
 
 /// The time of `summary` against that of the measured one with the fewest threads in `series`; NaN unless both are
 /// ranked.

@@ -30,14 +30,6 @@ std::string utc_now() {
   return fmt::format("{}.{:06}Z", text.data(), now.count() % 1'000'000);
 }
 
-std::string shell_word(const std::string& word) {
-  constexpr const char* kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
-  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return quoted + "'";
-}
-
 std::string cpu_model(const std::string& architecture) {
   std::map<std::string, std::string> facts;
   std::ifstream file("/proc/cpuinfo");

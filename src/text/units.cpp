@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
 
 namespace beliefbench {
 namespace {
@@ -42,6 +43,19 @@ std::string size_text(double bytes, bool padded) {
   for (; unit + 1 < kUnits.size() && std::abs(bytes) >= 1024; ++unit) bytes /= 1024;
   const std::string digits = significant_digits(bytes, 3);
   return fmt::format("{} {}", padded ? digits : fmt::format("{:g}", std::stod(digits)), kUnits[unit]);
+}
+
+std::string grouped_digits(std::string number, std::string_view separator, std::size_t least_digits) {
+  if (number.size() < least_digits || number.find_first_not_of("0123456789") != std::string::npos) return number;
+  for (std::size_t place = number.size(); place > 3;) number.insert(place -= 3, separator);
+  return number;
+}
+
+std::string upper_limit_text(double limit) {
+  const std::string nearest = significant_digits(limit, 2);
+  const double shown = std::strtod(nearest.c_str(), nullptr);
+  return "<" + (shown >= limit ? nearest
+                               : significant_digits(shown + std::pow(10, std::floor(std::log10(shown) + 1e-9) - 1), 2));
 }
 
 }  // namespace beliefbench

@@ -25,9 +25,9 @@ struct BenchmarkRows {
   std::map<std::string, const Json*> aggregates = {};
 };
 
-const Json& field(const Json& object, const std::string& key) {
+const Json& field(const Json& object, std::string_view key) {
   static const Json kAbsent;
-  const auto found = object.find(key);
+  const auto found = object.find(std::string(key));
   return found == object.end() ? kAbsent : *found;
 }
 

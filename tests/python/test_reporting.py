@@ -73,7 +73,8 @@ def test_a_network_smoothed_by_validation_is_ranked(beliefbench, tmp_path):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_every_view_compiles_in_latex(beliefbench, study, tmp_path):
     views = ["--baseline gray --lower-bound", "--pivot none --spread range", "--view formulas", "--view fits",
-             "--view threads", "--view sharpness", "--view pareto", "--where budget>0"]
+             "--view threads", "--view sharpness", "--view pareto", "--where budget>0", "--view summary",
+             "--columns parameters,log2_max_weight --caption 100%_of_{it} --label tab:a_b"]
     tables = [beliefbench("table", study, "--format latex", view).stdout for view in views]
     body = "\\clearpage\n".join(tables)
     (tmp_path / "paper.tex").write_text(
@@ -112,7 +113,11 @@ def test_the_report_stands_alone_and_keeps_its_figures(beliefbench, study, tmp_p
     for label in (AWKWARD, "output bits n", "input bits k", "sharpness w", "largest weight", "Pareto front", "threads"):
         assert label in words
     for suffix in ("svg", "pdf", "csv", "gp"):
-        assert len(list(figures.glob(f"*.{suffix}"))) == len(images)
+        assert len(list(figures.glob(f"*-[a-c].{suffix}"))) == len(images) and (figures / f"main.{suffix}").exists()
+    assert round(float(ElementTree.parse(figures / "main-a.svg").getroot().get("width")) / 96, 1) == 3.4
+    assert page.text.index("Smallest:") < page.text.index("Gray codes") < page.text.index("Lower is better")
+    with open(figures / "main-a.csv") as file:
+        assert {row["x"]: float(row["y"]) for row in csv.DictReader(file) if row["name"] == "gray"}["4"] == 84 / 15
     with open(figures / "main.csv") as file:
         points = [row for row in csv.DictReader(file) if (row["name"], row["y_axis"]) == ("gray", "parameters")]
     assert {row["x"]: row["y"] for row in points}["4"] == "84"

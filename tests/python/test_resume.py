@@ -1,7 +1,9 @@
 """A study survives its own death, and that of its cases."""
 
+import contextlib
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -60,20 +62,31 @@ def test_a_study_killed_20_times_ends_with_the_same_rows(beliefbench, program, s
     study = f"run --n 1..{2 + 3 * jobs} --k 0,1 --repetitions 2 --threads 1 --jobs {jobs}"
     beliefbench(study, "--out calm.h5")
     chance = random.Random(1)
-    reported = 0
+    rows = 20 * (2 + 3 * jobs)
+    journal = tmp_path / "results.h5.journal"
+
+    def journalled():
+        with contextlib.suppress(FileNotFoundError):
+            return journal.read_bytes().count(b"\n")
+        return 0
+
+    left = []
     for _ in range(20):
         process = start(program, study)
-        # Kills fall at a random moment after a random number of lines, so that they land on a machine of any speed.
-        lines = [process.stderr.readline() for _ in range(chance.choice([0, 1, 1, 2, 3, 4]))]
+        # Kills fall at a random moment after a random number of rows, so that they land on a machine of any speed.
+        steps = chance.choice([0, 1, 1, 2, 3, 4])
+        if steps > 0:
+            left.append(int(re.search(r"(\d+) of \d+ rows to do", process.stderr.readline())[1]))
+        for _ in range(steps - 1):
+            seen = journalled()
+            wait_until(lambda: journalled() != seen)
         time.sleep(chance.uniform(0, 0.01))
         chance.choice([os.kill, os.killpg])(process.pid, signal.SIGKILL)
-        lines += process.stderr.readlines()
         assert process.wait() == -signal.SIGKILL
-        reported += sum(line.startswith("[") for line in lines)
-        if reported:
+        if left and left[-1] < rows:
             read_rows(tmp_path / "results.h5")
-    last = beliefbench(study)
-    assert reported > 0 and last.stderr.count("\n[") <= 20 * (2 + 3 * jobs) - reported
+    beliefbench(study)
+    assert left == sorted(left, reverse=True) and left[-1] < rows
     assert repeatable_rows(tmp_path / "results.h5") == repeatable_rows(tmp_path / "calm.h5")
     assert sorted(os.listdir(tmp_path)) == ["calm.h5", "results.h5"]
 
@@ -81,8 +94,7 @@ def test_a_study_killed_20_times_ends_with_the_same_rows(beliefbench, program, s
 def test_cases_side_by_side_share_the_limits_and_say_so(beliefbench, faulty, tmp_path):
     study = "run --construction slow,gray --n 2 --max-seconds 1 --max-memory 2G"
     done = beliefbench(study, "--jobs 2", program=faulty, env={"OMP_NUM_THREADS": "4"})
-    finished = [line for line in done.stderr.splitlines() if line.startswith("[")]
-    assert "gray" in finished[0] and "slow" in finished[1]
+    assert "[2/2]" in done.stderr and column(tmp_path / "results.h5", "construction") == ["gray", "slow"]
     shares = {(row["jobs"], row["threads"], row["max_memory"]) for row in read_rows(tmp_path / "results.h5")}
     assert shares == {(2, 2, 2**30)}
     assert "shared the machine" in beliefbench("table results.h5 --columns eval_seconds").stdout
@@ -204,8 +216,8 @@ def test_a_failed_write_loses_nothing(beliefbench, tmp_path):
     done = beliefbench(study, code=2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
     assert "same command goes on" in done.stderr and "HDF5-DIAG" not in done.stderr
     assert column(tmp_path / "results.h5", "n")[0] == 2
-    journalled = done.stderr.count("\n[")
-    assert journalled > 0 and f"{102 - journalled} of 103 rows to do" in beliefbench(study).stderr
+    kept = len(beliefbench("export results.h5 --columns n").stdout.splitlines()) - 1
+    assert kept > 1 and f"{103 - kept} of 103 rows to do" in beliefbench(study).stderr
     assert column(tmp_path / "results.h5", "n") == [2, 3, *range(40, 141)]
 
 

@@ -192,3 +192,13 @@ def test_the_first_format_version_still_opens(beliefbench, repository, tmp_path)
         (2, 0, "ok"), (3, 0, "ok"), (2, 1, "ok"), (3, 1, "ok")]
     for name in ("case_id", "target_hash"):
         assert [row[name] for row in rows[:2]] == [row[name] for row in rows[2:]]
+
+
+def test_a_study_of_many_sizes_ends_with_one_table_and_its_findings(beliefbench):
+    done = beliefbench("run --n 2,6 --k 0,1 --precision exact,minimal")
+    lines = done.stdout.splitlines()
+    assert max(map(len, lines)) <= 100 and sum(line.startswith("----") for line in lines) == 1
+    assert " ".join((done.stdout + done.stderr).split()).count("Theorem 8 is false") == 1
+    assert [line for line in lines if line.startswith("Smallest: montufar-trainable, with 223 parameters")]
+    assert lines[-1].endswith("report results.h5 --out report.html")
+    assert len(done.stderr.splitlines()) < 20

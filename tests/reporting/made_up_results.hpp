@@ -56,8 +56,10 @@ struct MadeUpResults {
   Results results() const {
     std::vector<ResultRow> identified = rows;
     for (ResultRow& row : identified) {
-      row.case_id = fmt::format("{} {} {} {} {} {} {} {} {} {}", row.construction, row.target_hash, row.n, row.k,
-                                row.seed, row.tolerance, row.threads, row.budget, row.asked_sharpness, row.pseudocount);
+      row.case_id =
+          fmt::format("{} {} {} {} {} {} {} {} {} {}", row.construction, row.target_hash, row.n, row.k, row.seed,
+                      row.tolerance, row.threads, row.budget, row.asked_sharpness, row.pseudocount) +
+          row.precision;
     }
     return {to_table(identified), to_table(runs)};
   }

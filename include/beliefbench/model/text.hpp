@@ -37,4 +37,7 @@ std::vector<std::int64_t> parse_integer_list(std::string_view text, std::string_
 /// "unknown <what> '<name>'", with the nearest allowed name if one is close, and the list of them all.
 std::string unknown_name_message(std::string_view what, std::string_view name, std::span<const std::string> allowed);
 
+/// Quoted, if a shell would need that.
+std::string shell_word(const std::string& word);
+
 }  // namespace beliefbench

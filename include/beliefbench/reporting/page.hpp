@@ -21,6 +21,8 @@ struct PlotPoint {
   double high = std::numeric_limits<double>::quiet_NaN();
   /// Drawn with a ring, which Figure::ring_meaning explains.
   bool ringed = false;
+  /// Drawn with an arrow down: the value is somewhere from 0 to y.
+  bool is_upper_limit = false;
 };
 
 struct Curve {
@@ -58,6 +60,8 @@ struct Panel {
   std::vector<Curve> curves = {};
   /// Vertical lines at these places on the x axis.
   std::vector<AxisLabel> markers = {};
+  /// Its points go into the figure's CSV, and are not drawn. Such panels come last.
+  bool is_data_only = false;
 };
 
 /// Panels side by side, over one legend. A point that its axes cannot show is left out, and the page says so.
@@ -71,11 +75,19 @@ struct Figure {
   std::string ring_meaning = {};
 };
 
+/// A word or two, and what there is to say about it.
+struct Term {
+  std::string name;
+  std::string text;
+};
+
 struct Section {
   std::string title = {};
   std::vector<std::string> paragraphs = {};
   std::vector<Figure> figures = {};
   std::vector<Sheet> sheets = {};
+  /// Shown after the paragraphs.
+  std::vector<Term> terms = {};
 };
 
 struct Page {
@@ -86,7 +98,8 @@ struct Page {
 
 /// One HTML document that needs no other file. gnuplot draws the figures; throws InputError if it is needed and
 /// missing. `figure_folder` is made if need be, and gets each figure as NAME.svg and NAME.pdf, with NAME.csv and
-/// NAME.gp, the data and the script that draw it again. Once `stop_requested` answers true, Cancelled is thrown.
+/// NAME.gp, the data and the script that draw it again, and each panel alone as NAME-a and so on, at a paper's column
+/// width. Once `stop_requested` answers true, Cancelled is thrown.
 std::string render_page(const Page& page, const std::optional<std::filesystem::path>& figure_folder = std::nullopt,
                         const std::function<bool()>& stop_requested = {});
 

@@ -20,7 +20,7 @@ namespace beliefbench {
 using RowFilters = std::vector<std::string>;
 
 inline const std::vector<std::string> kTableViews{"auto",    "cases",     "formulas", "fits",
-                                                  "threads", "sharpness", "pareto"};
+                                                  "threads", "sharpness", "pareto",   "summary"};
 inline const std::vector<std::string> kTablePivots{"auto", "construction", "none"};
 inline const std::vector<std::string> kTableSpreads{"mad", "range", "none"};
 
@@ -40,10 +40,18 @@ struct TableOptions {
   std::string pivot = "auto";
   /// What people see beside a median: its absolute deviation, or the range.
   std::string spread = "mad";
+
+  /// For any view: a title in place of the computed one, and for LaTeX a label. Further tables get "-2" and so on.
+  std::optional<std::string> caption = {};
+  std::optional<std::string> label = {};
 };
 
 /// The newest measurements, summarised over seeds and repetitions and nothing else.
 std::string results_table(const Results& results, const TableOptions& options = {});
+
+/// What a study ends with on a terminal: one table of its cases, or their summary if they need several, and sentences
+/// on which construction is best at what.
+std::string results_overview(const Results& results);
 
 /// Every row as it is stored, superseded ones too, with the given columns of /results and /runs, or all of /results.
 Sheet results_rows(const Results& results, const RowFilters& filters = {},

@@ -51,6 +51,7 @@ struct Sheet {
   std::vector<std::string> notes = {};            ///< About the whole table.
   std::vector<std::string> footnotes = {};  ///< About the cells and columns that refer to them; lettered a, b, ...
   std::set<std::size_t> breaks = {};        ///< The rows that people see a little space above.
+  std::string label = {};                   ///< For LaTeX to refer to it by: letters, digits and any of :._-/
 
   /// The number of the footnote with this text, which is added if it is new.
   std::size_t footnote(const std::string& text);
