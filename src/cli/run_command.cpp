@@ -25,7 +25,8 @@ class ProgressLines {
     const ResultRow& row = progress.row;
     const std::string name =
         case_name(row) + (row.repetition > 0 ? fmt::format(", repetition {}", row.repetition) : "");
-    const std::string count = fmt::format("[{}/{}]", progress.rows_done, progress.rows);
+    const std::string count =
+        fmt::format("[{}/{}]", progress.rows_done + (progress.is_finished ? 0 : 1), progress.rows);
     const auto whole_seconds = [](double seconds) { return duration_text(std::max(1.0, std::round(seconds))); };
     if (progress.is_finished && row.status == status::kFailed) {
       print_notice(fmt::format("{} {}: {} ({})", count, name, row.status, row.message));

@@ -40,14 +40,52 @@ sup { margin-left: .1em; color: #b00020; line-height: 0; }
 tr.break { border-top: 1px solid #ddd; }
 tbody tr:hover { background: #f1f5f9; }
 @media (max-width: 44rem) {
-  .small table, .small tbody { display: block; }
-  .small thead { display: none; }
-  .small tr { display: flex; flex-wrap: wrap; padding: .3rem 0; border-top: 1px solid #ddd; }
-  .small td { min-width: 0; padding-left: 0; white-space: normal; }
-  .small td:first-child { flex-basis: 100%; font-weight: 600; }
-  .small td + td::before { content: attr(data-heading) " "; color: #666; }
+    .sheet:not(.small) figcaption::after { content: " (scroll sideways for more)";
+font - weight : 400;
+color : #555;
 }
-@media print { nav { display: none; } .scroll { overflow: visible; } .figures figure { break-inside: avoid; } }
+.small table, .small tbody {
+display:
+  block;
+}
+.small thead {
+display:
+  none;
+}
+.small tr {
+display:
+  flex;
+  flex - wrap : wrap;
+padding:
+  .3rem 0;
+  border - top : 1px solid #ddd;
+}
+.small td {
+  min - width : 0;
+  padding - left : 0;
+  white - space : normal;
+}
+.small td : first - child {
+  flex - basis : 100 % ;
+  font - weight : 600;
+}
+.small td + td::before {
+content:
+  attr(data - heading) " ";
+color:
+# 666;
+}
+}
+@media print{nav{display : none;
+}
+.scroll {
+overflow:
+  visible;
+}
+.figures figure {
+  break - inside : avoid;
+}
+}
 )";
 
 // As an image, a figure can neither run a script nor share its element ids with the next.
@@ -82,29 +120,36 @@ std::string terms_html(const std::vector<Term>& terms) {
   return items.empty() ? items : "<ul class=\"terms\">\n" + items + "</ul>\n";
 }
 
+std::string section_html(const Section& section, reporting::Plotter& plotter) {
+  std::string html = "<h2>" + escape_html(section.title) + "</h2>\n";
+  for (const std::string& paragraph : section.paragraphs) html += "<p>" + escape_html(paragraph) + "</p>\n";
+  html += terms_html(section.terms) + "<div class=\"figures\">\n";
+  for (const Figure& figure : section.figures) html += figure_html(figure, plotter);
+  return html + "</div>\n" + render(section.sheets, Format::kHtml);
+}
+
 }  // namespace
 
 std::string render_page(const Page& page, const std::optional<std::filesystem::path>& figure_folder,
                         const std::function<bool()>& stop_requested) {
   if (stop_requested && stop_requested()) throw Cancelled();
   reporting::Plotter plotter(figure_folder, stop_requested);
+  std::string opening;
+  for (const Section& section : page.opening)
+    opening += "<section>\n" + section_html(section, plotter) + "</section>\n";
   std::string links;
   std::string body;
   std::size_t number = 0;
   for (const Section& section : page.sections) {
     links += fmt::format("<a href=\"#section-{}\">{}</a>\n", ++number, escape_html(section.title));
-    body += fmt::format("<section id=\"section-{}\">\n<h2>{}</h2>\n", number, escape_html(section.title));
-    for (const std::string& paragraph : section.paragraphs) body += "<p>" + escape_html(paragraph) + "</p>\n";
-    body += terms_html(section.terms) + "<div class=\"figures\">\n";
-    for (const Figure& figure : section.figures) body += figure_html(figure, plotter);
-    body += "</div>\n" + render(section.sheets, Format::kHtml) + "</section>\n";
+    body += fmt::format("<section id=\"section-{}\">\n{}</section>\n", number, section_html(section, plotter));
   }
   return fmt::format(
       "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
       "<meta name=\"viewport\" content=\"width=device-width, "
       "initial-scale=1\">\n<title>{0}</title>\n<style>{1}</style>\n"
-      "</head>\n<body>\n<h1>{0}</h1>\n<p class=\"subtitle\">{2}</p>\n<nav>\n{3}</nav>\n{4}</body>\n</html>\n",
-      escape_html(page.title), kPageStyle, escape_html(page.subtitle), links, body);
+      "</head>\n<body>\n<h1>{0}</h1>\n<p class=\"subtitle\">{2}</p>\n{5}<nav>\n{3}</nav>\n{4}</body>\n</html>\n",
+      escape_html(page.title), kPageStyle, escape_html(page.subtitle), links, body, opening);
 }
 
 }  // namespace beliefbench

@@ -31,6 +31,9 @@ struct RowSource {
 void write_csv(std::ostream& out, const Sheet& sheet, const RowSource& rows);
 void write_json(std::ostream& out, const Sheet& sheet, const RowSource& rows);
 
+/// Lines for a terminal, broken between words. All but the first are indented.
+std::string wrapped(const std::string& text, std::size_t columns, std::size_t indent);
+
 /// Neighbouring columns of one group.
 struct ColumnSpan {
   std::string group;

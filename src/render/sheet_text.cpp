@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "beliefbench/model/text.hpp"
 #include "render/escape.hpp"
 #include "render/sheet_formats.hpp"
 
@@ -90,6 +91,20 @@ std::string group_line(const Sheet& sheet, TextGrid& grid) {
 
 }  // namespace
 
+std::string wrapped(const std::string& text, std::size_t columns, std::size_t indent) {
+  std::string lines;
+  std::string line;
+  for (const std::string& word : split(printable(text), ' ')) {
+    if (!line.empty() && line.size() + 1 + word.size() > columns) {
+      lines += line + '\n';
+      line = std::string(indent, ' ') + word;
+    } else {
+      line += (line.empty() ? "" : " ") + word;
+    }
+  }
+  return lines + line + '\n';
+}
+
 std::string text_of(const Sheet& sheet) {
   TextGrid grid = aligned_text_grid(sheet);
   std::string out = sheet.title.empty() ? "" : printable(sheet.title) + "\n\n";
@@ -105,7 +120,8 @@ std::string text_of(const Sheet& sheet) {
   }
   if (!sheet.notes.empty() || !sheet.footnotes.empty()) out += '\n';
   for (std::size_t note = 0; note < sheet.footnotes.size(); ++note) {
-    out += fmt::format("[{}] {}\n", note_letters({note}), printable(sheet.footnotes[note]));
+    constexpr std::size_t kNoteColumns = 120;
+    out += wrapped(fmt::format("[{}] {}", note_letters({note}), sheet.footnotes[note]), kNoteColumns, 4);
   }
   for (const std::string& note : sheet.notes) out += printable(note) + '\n';
   return out;

@@ -49,7 +49,7 @@ std::string families_that(const Group& summaries, Test test) {
 
 // People get one note for a refuted size and for the misses that it explains.
 std::string whole_refutation(const std::string& note) {
-  return fmt::format("{}. Not ranked. Above the tolerance where the error has this mark.",
+  return fmt::format("Above the tolerance where the error has this mark, and never ranked. {}.",
                      note.empty() ? "This size is not enough for every target" : note);
 }
 

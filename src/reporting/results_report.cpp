@@ -17,7 +17,7 @@ namespace reporting {
 namespace {
 
 // A section that has no figure, row or term is left out.
-void add_section(Page& page, Section section) {
+void add_section(std::vector<Section>& sections, Section section) {
   constexpr std::size_t kMostFigures = 24;
   if (section.figures.size() > kMostFigures) {
     section.paragraphs.push_back(
@@ -27,16 +27,25 @@ void add_section(Page& page, Section section) {
   }
   std::erase_if(section.sheets, [](const Sheet& sheet) { return sheet.rows.empty(); });
   if (!section.figures.empty() || !section.sheets.empty() || !section.terms.empty())
-    page.sections.push_back(std::move(section));
+    sections.push_back(std::move(section));
 }
 
 std::string status_counts(const Digest& digest) {
   std::map<std::string, std::size_t> counts;
-  for (std::size_t index = 0; index < digest.table().rows(); ++index) ++counts[digest.row(index).status];
+  std::size_t rounded_misses = 0;
+  for (std::size_t index = 0; index < digest.table().rows(); ++index) {
+    const ResultRow& row = digest.row(index);
+    ++counts[row.status];
+    if (row.status == status::kAboveTolerance && (row.weight_bits > 0 || row.noise > 0)) ++rounded_misses;
+  }
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& entry : counts) parts.push_back(fmt::format("{} {}", entry.second, entry.first));
-  return parts.empty() ? "No rows." : "Rows: " + joined(parts) + ".";
+  const std::string cause =
+      rounded_misses > 0
+          ? fmt::format(" Of those above the tolerance, {} had their weights rounded or made noisy.", rounded_misses)
+          : "";
+  return parts.empty() ? "No rows." : "Rows: " + joined(parts) + "." + cause;
 }
 
 // A row for each run that the tables draw on, and before them, once, what all those runs share.
@@ -78,22 +87,23 @@ Page results_report(const Results& results, const std::string& title, const RowF
   Page page{title, status_counts(digest) + (filters.empty() ? "" : " Filters: " + joined(filters, "; ") + ".")};
 
   const Ranking ranking(digest);
-  add_section(page, {.title = "Findings", .terms = findings_of(ranking, true)});
-  add_section(page, {.title = "The constructions",
-                     .sheets = ranking.headline().empty() ? std::vector<Sheet>()
-                                                          : std::vector{summary_sheet(ranking, options.format)},
-                     .terms = construction_terms(digest.summaries())});
-  add_section(page, {"Overview", {}, overview_figures(ranking)});
-  add_section(page, {"Error against parameters", {}, tradeoff_figures(digest), {pareto_sheet(digest, options)}});
-  add_section(page, {"Against n", {}, growth_figures(digest, kOutputs)});
-  add_section(page, {"Against k", {}, growth_figures(digest, kInputs)});
-  add_section(page, {"Sharpness", {}, sharpness_figures(digest), {sharpness_sheet(digest, options.format)}});
-  add_section(page, {"Bits", {}, precision_figures(digest)});
-  add_section(page, {"Threads", {}, thread_figures(digest), {thread_sheet(digest, options.format)}});
-  add_section(page, {"Cases", {}, {}, case_sheets(digest, exact, options)});
-  add_section(page,
+  add_section(page.opening, {.title = "Findings", .terms = findings_of(ranking, true)});
+  add_section(page.opening, {.title = "The constructions",
+                             .sheets = ranking.headline().empty() ? std::vector<Sheet>()
+                                                                  : std::vector{summary_sheet(ranking, options.format)},
+                             .terms = construction_terms(digest.summaries())});
+  add_section(page.sections, {"Overview", {}, overview_figures(ranking)});
+  add_section(page.sections,
+              {"Error against parameters", {}, tradeoff_figures(digest), {pareto_sheet(digest, options)}});
+  add_section(page.sections, {"Against n", {}, growth_figures(digest, kOutputs)});
+  add_section(page.sections, {"Against k", {}, growth_figures(digest, kInputs)});
+  add_section(page.sections, {"Sharpness", {}, sharpness_figures(digest), {sharpness_sheet(digest, options.format)}});
+  add_section(page.sections, {"Bits", {}, precision_figures(digest)});
+  add_section(page.sections, {"Threads", {}, thread_figures(digest), {thread_sheet(digest, options.format)}});
+  add_section(page.sections, {"Cases", {}, {}, case_sheets(digest, exact, options)});
+  add_section(page.sections,
               {"Scaling laws", {}, {}, {formula_sheet(digest, options.format), fit_sheet(digest, options.format)}});
-  add_section(page, {"Provenance", {}, {}, provenance_sheets(digest)});
+  add_section(page.sections, {"Provenance", {}, {}, provenance_sheets(digest)});
   return page;
 }
 

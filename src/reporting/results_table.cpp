@@ -38,7 +38,10 @@ std::vector<Sheet> with_sweeps(std::vector<Sheet> sheets, const Digest& digest, 
 
 std::string render_titled(std::vector<Sheet> sheets, const TableOptions& options) {
   for (std::size_t index = 0; index < sheets.size(); ++index) {
-    if (options.caption) sheets[index].title = *options.caption + (index > 0 ? " (continued)" : "");
+    // The computed title has the settings that all rows share.
+    if (options.caption)
+      sheets[index].notes.push_back(
+          std::exchange(sheets[index].title, *options.caption + (index > 0 ? " (continued)" : "")) + ".");
     if (options.label) sheets[index].label = *options.label + (index > 0 ? fmt::format("-{}", index + 1) : "");
   }
   return sheets.size() == 1 ? render(sheets.front(), options.format) : render(sheets, options.format);

@@ -71,8 +71,10 @@ KeyValue machine_key(const RunRow& run) {
 KeyValue setting_key(const Cell& value) {
   if (const auto* integer = std::get_if<std::int64_t>(&value)) return integer_key(*integer);
   if (const auto* real = std::get_if<double>(&value)) return accuracy_key(*real);
-  const double number = std::strtod(std::get<std::string>(value).c_str(), nullptr);
-  return text_key(std::get<std::string>(value), std::isfinite(number) ? number : 0);
+  const auto& text = std::get<std::string>(value);
+  // The number, alone or after a colon, orders sharpnesses and precisions.
+  const double number = std::strtod(text.c_str() + (text.find(':') + 1), nullptr);
+  return text_key(text, std::isfinite(number) ? number : 0);
 }
 
 std::string key_phrase(Key key, const SheetCell& value) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "beliefbench/model/text.hpp"
-#include "render/escape.hpp"
+#include "render/sheet_formats.hpp"
 #include "reporting/annotations.hpp"
 #include "reporting/findings.hpp"
 #include "reporting/measures.hpp"
@@ -14,20 +14,7 @@ namespace beliefbench::reporting {
 
 namespace {
 
-std::string wrapped(const std::string& text, std::size_t indent = 2) {
-  constexpr std::size_t kColumns = 100;
-  std::string lines;
-  std::string line;
-  for (const std::string& word : split(printable(text), ' ')) {
-    if (!line.empty() && line.size() + 1 + word.size() > kColumns) {
-      lines += line + '\n';
-      line = std::string(indent, ' ') + word;
-    } else {
-      line += (line.empty() ? "" : " ") + word;
-    }
-  }
-  return lines + line + '\n';
-}
+constexpr std::size_t kTerminalColumns = 100;
 
 }  // namespace
 
@@ -75,13 +62,13 @@ Sheet summary_sheet(const Ranking& ranking, Format format) {
 
 std::string terms_text(const std::vector<Term>& terms) {
   std::string text;
-  for (const auto& [name, meaning] : terms) text += wrapped(name + ": " + meaning);
+  for (const auto& [name, meaning] : terms) text += wrapped(name + ": " + meaning, kTerminalColumns, 2);
   return text;
 }
 
 std::string summary_text(const Ranking& ranking, Sheet sheet) {
-  const std::string title = wrapped(std::exchange(sheet.title, {}));
-  const std::string notes = wrapped(joined(std::exchange(sheet.notes, {}), " "), 0);
+  const std::string title = wrapped(std::exchange(sheet.title, {}), kTerminalColumns, 2);
+  const std::string notes = wrapped(joined(std::exchange(sheet.notes, {}), " "), kTerminalColumns, 0);
   return fmt::format("{}\n{}\n{}\n{}\n{}", terms_text(construction_terms(ranking.headline())), title,
                      render(sheet, Format::kText), notes, terms_text(findings_of(ranking, true)));
 }

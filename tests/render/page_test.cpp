@@ -1,5 +1,8 @@
 #include "beliefbench/reporting/page.hpp"
 
+#include <regex>
+#include <set>
+
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -42,6 +45,21 @@ TEST_CASE("names reach a figure as text") {
   for (std::size_t at = svg.find(shown); at != std::string::npos; at = svg.find(shown, at + 1)) ++count;
   CHECK(count >= 6);
   CHECK_THAT(svg, !HasText("<g> &"));
+}
+
+TEST_CASE("the ticks of a logarithmic axis all differ, however short it is") {
+  const testing::Sandbox sandbox;
+  for (const double top : {2.1e7, 8e7, 9e8, 1e12}) {
+    const Panel panel{{"x"}, {"y", true}, {{"", {{0.25, 2e7}, {0.75, top}}}}};
+    render_page(page_with({"ticks", "", "", {panel}}), sandbox.path("out"));
+    const std::string svg = std::regex_replace(sandbox.read("out/ticks.svg"), std::regex("</?tspan[^>]*>"), "");
+    const std::regex label("<text>([0-9e]+)</text>");
+    std::multiset<std::string> labels;
+    for (std::sregex_iterator match(svg.begin(), svg.end(), label), end; match != end; ++match)
+      labels.insert((*match)[1]);
+    CHECK(!labels.empty());
+    CHECK(std::set(labels.begin(), labels.end()).size() == labels.size());
+  }
 }
 
 TEST_CASE("values that are equal, or nearly, are drawn without complaint") {

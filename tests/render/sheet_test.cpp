@@ -82,7 +82,7 @@ TEST_CASE("several sheets make one CSV table") {
 TEST_CASE("text stays text") {
   CHECK(render(sheet_of_text("=SUM(A1)"), Format::kCsv) == "name\n'=SUM(A1)\n");
   CHECK(render(sheet_of_text(" @a \"b\""), Format::kCsv) == "name\n\"' @a \"\"b\"\"\"\n");
-  CHECK_THAT(render(sheet_of_text("<b>&"), Format::kHtml), HasText("<td>&lt;b&gt;&amp;</td>"));
+  CHECK_THAT(render(sheet_of_text("<b>&"), Format::kHtml), HasText("\">&lt;b&gt;&amp;</td>"));
   CHECK_THAT(render(sheet_of_text("a|*b* _c_ d_e"), Format::kMarkdown), HasText(R"(a\|\*b\* \_c\_ d_e)"));
   CHECK_THAT(render(sheet_of_text("a\n\x1b[0m"), Format::kText), HasText(R"(a\n\x1b[0m)"));
   CHECK_THAT(render(sheet_of_text("50%_--x"), Format::kLatex), HasText(R"(50\%\_-{}-x)"));

@@ -45,7 +45,7 @@ TEST_CASE("constructions stand side by side, and a case that was not run says so
         "0  3  not run       -      45  2.00 ms\n\n"
         "time: build and evaluate.\n"
         "Feed-forward: montufar-fixed.\n"
-        "Joint over n + k bits, conditioned on the input if k > 0: gray.\n"
+        "With an RBM on top: gray.\n"
         "Machine: CPU of machine-1.\n");
   const auto rows = study.json_rows({.pivot = "construction"});
   CHECK(rows.at(1)["gray.parameters"] == 45);
@@ -59,8 +59,8 @@ TEST_CASE("every format and layout notes kinds, extensions, misses and gaps") {
       for (const std::vector<std::string>& columns : {std::vector<std::string>{}, {"seconds"}}) {
         CHECK_THAT(study.table({.format = parse_format(format), .columns = columns, .pivot = pivot}),
                    HasText("Feed-forward: montufar-fixed, montufar-trainable.") && HasText("0: gray.") &&
-                       HasText("extension of the paper") && HasText("Above the tolerance. Theorem 8 is false.") &&
-                       HasText("too-large: needs 9 GiB"));
+                       HasText("extension of the paper") && HasText("Above the tolerance") &&
+                       HasText("Theorem 8 is false.") && HasText("too-large: needs 9 GiB"));
       }
     }
   }

@@ -70,10 +70,11 @@ constexpr double kLeastPValue = 1e-4;
 TEST_CASE("samples of every construction follow the evaluated kernel, sharp or blunt") {
   for (const std::string& name : builtin_constructions().names()) {
     for (const std::optional<double> sharpness : {std::optional<double>(), std::optional(3.0)}) {
-      const int k = name == "discriminator" || name == "tree-wide" || sharpness ? 1 : 0;
+      const int k = name == "discriminator" ? 2 : name == "tree-wide" || sharpness ? 1 : 0;
       const int n = name == "discriminator" ? 1 : 3;
       INFO(name << ", k = " << k);
-      const StoredNetwork network = constructed(name, k, n, sharpness);
+      const StoredNetwork network =
+          constructed(name, k, n, sharpness, name == "discriminator" ? "parity" : "dirichlet");
       CHECK(p_value(drawn_counts(network, kSamples), evaluate(network).kernel) > kLeastPValue);
     }
   }

@@ -94,6 +94,8 @@ struct Page {
   std::string title = {};
   std::string subtitle = {};
   std::vector<Section> sections = {};
+  /// What a reader should see first. It stands above the links to the other sections.
+  std::vector<Section> opening = {};
 };
 
 /// One HTML document that needs no other file. gnuplot draws the figures; throws InputError if it is needed and
