@@ -22,13 +22,17 @@ constexpr double kOvershoot = 1.4;
 constexpr double kSurveySeconds = 0.001;
 
 Measurements::Origin identify_program(const std::string& executable, const ProgramOptions& options) {
-  const ProcessOutcome help =
-      run_process({.command = {executable, "--help"}, .max_seconds = 30, .stop_requested = options.stop_requested});
-  const auto mentions = [&](const char* word) { return help.output.find(word) != std::string::npos; };
-  if (mentions("--benchmark_filter")) return Measurements::kGoogleBenchmark;
-  if (mentions("universal approximators") && mentions(" run ")) return Measurements::kStudy;
-  throw InputError(fmt::format("{} is neither a Google Benchmark suite nor beliefbench, to judge by its --help:\n{}",
-                               executable, help.output.substr(0, 300)));
+  const auto answer_to = [&](const char* flag) {
+    return run_process({.command = {executable, flag}, .max_seconds = 30, .stop_requested = options.stop_requested})
+        .output;
+  };
+  const std::string help = answer_to("--help");
+  if (help.find("--benchmark_filter") != std::string::npos) return Measurements::kGoogleBenchmark;
+  // The layout of --help is CLI11's, but this line is our own in every release.
+  if (("\n" + answer_to("--version")).find("\nbeliefbench ") != std::string::npos) return Measurements::kStudy;
+  throw InputError(fmt::format(
+      "{} is neither a Google Benchmark suite nor beliefbench, to judge by its --version and its --help:\n{}",
+      executable, help.substr(0, 300)));
 }
 
 std::string escape_for_regex(const std::string& name) {
