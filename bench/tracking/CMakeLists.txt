@@ -1,9 +1,10 @@
-# The programs behind the figures in docs/tracking.md. None is installed.
+# The programs behind the figures in docs/tracking.md and docs/history.md. None is installed.
 
-add_executable(beliefbench_simulated_histories simulated_histories.cpp)
-beliefbench_configure(beliefbench_simulated_histories)
-target_include_directories(beliefbench_simulated_histories PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(beliefbench_simulated_histories PRIVATE beliefbench fmt::fmt)
+foreach(name simulated_histories simulated_pull_requests)
+  add_executable(beliefbench_${name} ${name}.cpp)
+  beliefbench_configure(beliefbench_${name})
+  target_link_libraries(beliefbench_${name} PRIVATE beliefbench fmt::fmt)
+endforeach()
 
 # The suite's own objects, linked so that calls to one kernel go through planted_slowdown.cpp.
 set(kernel _ZN11beliefbench10evaluation14apply_channelsESt4spanIdLm18446744073709551615EES1_IKNS0_7ChannelELm18446744073709551615EE)

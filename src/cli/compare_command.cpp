@@ -51,11 +51,15 @@ int run_compare(const Invocation& invocation) {
   for (const std::string flag : {"--args", "--max-seconds", "--sample-seconds"}) {
     if (invocation.has(flag) && !invocation.has("--run")) throw InputError(flag + " needs --run");
   }
+  for (const std::string flag : {"--machine", "--last"}) {
+    if (invocation.has(flag) && invocation.has("--run")) throw InputError(flag + " is for a history, not for --run");
+  }
   const std::string before = invocation.get_or("OLD", "");
   const std::string after = invocation.get_or("NEW", "");
   const tracking::Comparison comparison =
       invocation.has("--run") ? tracking::compare_programs(before, after, criteria, program_options(invocation))
-                              : tracking::compare_files(before, after, criteria);
+                              : tracking::compare_files(before, after, criteria,
+                                                        {invocation.get_or("--machine", ""), read_last(invocation)});
   for (const std::string& warning : comparison.warnings) print_warning(warning);
   const bool strict = invocation.has("--strict");
   fmt::print("{}", tracking::render_comparison(comparison, format, strict));
@@ -65,12 +69,14 @@ int run_compare(const Invocation& invocation) {
 }  // namespace
 
 Command compare_command() {
-  return {"compare", "Compare two sets of results, or two programs, and exit 1 on a regression",
+  return {"compare", "Compare results with older ones or a history, or two programs, and exit 1 on a regression",
           with_criteria_options({
-              {"OLD", "A results file or Google Benchmark's JSON; with --run, a program", Option::kRequired},
-              {"NEW", "Another of the same kind", Option::kRequired},
+              {"OLD", "A results file, Google Benchmark's JSON or a history; with --run, a program", Option::kRequired},
+              {"NEW", "Another of the same kind; after a history, a file of either kind", Option::kRequired},
               format_option(comparison_formats()),
               {"--strict", "Also exit 1 if a figure is inconclusive or a case has vanished", Option::kSwitch},
+              {"--machine", "With a history: the machine whose commits count (default: the one that NEW names)"},
+              {"--last", "With a history: how many of the newest commits to look at (default 100)"},
               {"--run", "Run two builds of a Google Benchmark suite or of beliefbench in turn", Option::kSwitch},
               {"--args", "With --run: arguments for both suites, or for `run`, in one quoted string"},
               {"--max-seconds", "With --run: the time for the whole comparison (default 300)"},

@@ -33,4 +33,10 @@ tracking::Criteria read_criteria(const Invocation& invocation) {
   return criteria;
 }
 
+std::optional<std::size_t> read_last(const Invocation& invocation) {
+  const auto text = invocation.get("--last");
+  if (!text) return std::nullopt;
+  return parse_integer(*text, "--last", 1, 100'000);
+}
+
 }  // namespace beliefbench::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "beliefbench/tracking/criteria.hpp"
@@ -13,5 +14,8 @@ std::vector<Option> with_selection_options(std::vector<Option> options);
 std::vector<Option> with_criteria_options(std::vector<Option> options);
 
 tracking::Criteria read_criteria(const Invocation& invocation);
+
+/// --last, a number of commits.
+std::optional<std::size_t> read_last(const Invocation& invocation);
 
 }  // namespace beliefbench::cli

@@ -22,8 +22,11 @@ int add_files(const Invocation& invocation) {
   if (const auto time = invocation.get("--time")) placement.time = tracking::parse_time(*time, "--time");
 
   const std::vector<std::string> files = invocation.all("FILES");
-  for (const auto& [entry, figures, warnings] :
-       tracking::add_to_history(path, {files.begin(), files.end()}, placement, criteria)) {
+  const std::vector<std::filesystem::path> paths(files.begin(), files.end());
+  const std::vector<tracking::Addition> additions =
+      invocation.has("--pool") ? std::vector{tracking::add_pooled_to_history(path, paths, placement, criteria)}
+                               : tracking::add_to_history(path, paths, placement, criteria);
+  for (const auto& [entry, figures, warnings] : additions) {
     for (const std::string& warning : warnings) print_warning(warning);
     print_notice(fmt::format("Added {} figures from {} for commit {} on {}.", figures, entry.source,
                              tracking::short_commit(entry.commit), entry.machine));
@@ -31,10 +34,15 @@ int add_files(const Invocation& invocation) {
   return kSuccess;
 }
 
-std::vector<tracking::Timeline> queried_timelines(const Invocation& invocation) {
+tracking::HistoryQuery read_history_query(const Invocation& invocation) {
   tracking::HistoryQuery query{read_criteria(invocation), invocation.get_or("--machine", ""),
                                invocation.get_or("--since", "")};
-  if (const auto last = invocation.get("--last")) query.last = parse_integer(*last, "--last", 1, 100'000);
+  query.last = read_last(invocation).value_or(query.last);
+  return query;
+}
+
+std::vector<tracking::Timeline> queried_timelines(const Invocation& invocation) {
+  const tracking::HistoryQuery query = read_history_query(invocation);
   return analyse_history(tracking::read_history(*invocation.get("HISTORY")), query);
 }
 
@@ -47,14 +55,18 @@ int show_history(const Invocation& invocation) {
 int check_history(const Invocation& invocation) {
   const Format format = read_format(invocation);
   const std::vector<tracking::Timeline> timelines = queried_timelines(invocation);
-  const Sheet changes = changes_sheet(timelines);
-  if (changes.rows.empty() && (format == Format::kText || format == Format::kMarkdown)) {
-    for (const std::string& note : changes.notes) fmt::print("{}\n", note);
-  } else {
-    fmt::print("{}", render(changes, format));
-  }
-  const bool alarmed = std::any_of(timelines.begin(), timelines.end(), std::mem_fn(&tracking::Timeline::has_alarm));
-  return alarmed ? kFinding : kSuccess;
+  fmt::print("{}", render_changes(timelines, format));
+  return history_fails(timelines, invocation.has("--strict")) ? kFinding : kSuccess;
+}
+
+int report_history(const Invocation& invocation) {
+  const std::filesystem::path out = invocation.get_or("--out", "history.html");
+  tracking::DashboardOptions options{.commit_url = invocation.get_or("--commit-url", "")};
+  options.title = invocation.get_or("--title", options.title);
+  const std::vector<std::string> summary =
+      write_history_dashboard(*invocation.get("HISTORY"), out, read_history_query(invocation), options);
+  print_notice(fmt::format("Wrote {}. {}", out.string(), joined(summary, " ")));
+  return kSuccess;
 }
 
 }  // namespace
@@ -63,6 +75,7 @@ Command history_command() {
   const Option file{"HISTORY", "The history file", Option::kRequired};
   const Option machine{"--machine", "Only this machine (default: each on its own)"};
   const Option last{"--last", "Only this many of the newest commits (default 1000)"};
+  const Option since{"--since", "Accept the changes up to this commit"};
   const Option format = format_option();
   const Command add{"add", "Add one commit's results to a history, which is made if need be",
                     with_selection_options({
@@ -71,15 +84,35 @@ Command history_command() {
                         {"--commit", "The commit that was measured (default: the one that the file names)"},
                         {"--machine", "The machine's name (default: the file's CPU, or else its host)"},
                         {"--time", "The commit's time, which orders the history (default: after all others)"},
+                        {"--pool", "The files repeat one measurement: keep the median of them all, not the last file's",
+                         Option::kSwitch},
                     }),
                     add_files};
   const Command show{"show", "List each figure by commit", with_selection_options({file, machine, last, format}),
                      show_history};
   const Command check{
       "check", "Find steps and creep, name their commits, and exit 1 if one for the worse still stands",
-      with_criteria_options({file, {"--since", "Accept the changes up to this commit"}, machine, last, format}),
+      with_criteria_options({file,
+                             since,
+                             machine,
+                             last,
+                             format,
+                             {"--strict", "Also exit 1 if a case stopped being measured", Option::kSwitch}}),
       check_history};
-  return {"history", "Keep results by commit and machine, and find where they changed", {}, {}, {add, show, check}};
+  const Command report{
+      "report", "Write one self-contained HTML page with the alarms and a chart of every series",
+      with_criteria_options({
+          file,
+          {"--out", "The HTML file (default history.html)"},
+          {"--commit-url", "The address of a commit, with {} for its name, as in https://example.org/commit/{}"},
+          {"--title", "The page's title (default: Benchmark history)"},
+          since,
+          machine,
+          last,
+      }),
+      report_history};
+  return {
+      "history", "Keep results by commit and machine, and find where they changed", {}, {}, {add, show, check, report}};
 }
 
 }  // namespace beliefbench::cli

@@ -14,7 +14,7 @@ int run_report(const Invocation& invocation) {
   const std::filesystem::path out = invocation.get_or("--out", "report.html");
   const std::string title = invocation.get_or("--title", "beliefbench: " + input.filename().string());
   Page page = results_report(read_results(input, print_warning), title, row_filters(invocation));
-  if (const auto history = invocation.get("--history")) page.sections.push_back(tracking::trend_section(*history));
+  if (const auto history = invocation.get("--history")) tracking::add_trend_section(page, *history);
   write_page(page, out, invocation.get("--figures"), stop_requested);
   print_notice("Wrote " + out.string());
   return kSuccess;

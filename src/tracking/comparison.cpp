@@ -4,35 +4,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "beliefbench/model/text.hpp"
 #include "tracking/rank_tests.hpp"
+#include "tracking/significance.hpp"
+#include "tracking/wording.hpp"
 
 namespace beliefbench::tracking {
 namespace {
 
-constexpr std::size_t kFewestForAnInterval = 3;
-
 bool has_only_aggregates(const Finding& finding) {
   return finding.before.summary || finding.after.summary;
-}
-
-/// The test for samples that are too few to rank, or whose ranks an outlier spoils. A few samples say little about
-/// their own noise, so the change must stand out both from what they show and from a noise that is assumed: some in
-/// each sample, and some between two files that no repetition averages out.
-double size_p(const Finding& finding, double sign) {
-  constexpr double kSampleNoise = 0.07;
-  constexpr double kFileNoise = 0.05;
-  constexpr double kLeastFreedom = 10;
-  const double shares =
-      1 / static_cast<double>(finding.before.repetitions()) + 1 / static_cast<double>(finding.after.repetitions());
-  const double assumed = std::sqrt(kFileNoise * kFileNoise + kSampleNoise * kSampleNoise * shares);
-  const double by_assumed = std::erfc(sign * finding.log_ratio.estimate / (std::numbers::sqrt2 * assumed)) / 2;
-  LogRatio shown = finding.log_ratio;
-  if (!std::isfinite(shown.standard_error)) return by_assumed;
-  shown.freedom = std::max(shown.freedom, kLeastFreedom);
-  return std::max(by_assumed, shown.t_test_p(sign));
 }
 
 /// For a rise if `sign` is 1, and for a fall if it is -1.
@@ -44,20 +26,6 @@ double change_p(const Finding& finding, double sign) {
                             : has_freedom                 ? finding.log_ratio.t_test_p(sign)
                                                           : 1;
   return std::min(by_samples, size_p(finding, sign));
-}
-
-/// Corrects the tests for a slowdown as one family, and those for a speed-up as another.
-void set_p_values(const std::vector<Finding*>& findings) {
-  for (const double direction : {1.0, -1.0}) {
-    std::vector<double> p_values(findings.size());
-    std::transform(findings.begin(), findings.end(), p_values.begin(),
-                   [&](const Finding* finding) { return change_p(*finding, direction * finding->worse_sign()); });
-    p_values = holm_adjusted(p_values);
-    for (std::size_t index = 0; index < findings.size(); ++index) {
-      Finding& finding = *findings[index];
-      if (direction * finding.worse_sign() * finding.log_ratio.estimate >= 0) finding.p_value = p_values[index];
-    }
-  }
 }
 
 /// `level` is the strictest that the correction can hold a test to.
@@ -78,9 +46,6 @@ std::size_t Comparison::count(Verdict verdict) const {
 }
 
 std::string Comparison::headline(bool strict) const {
-  const auto counted = [](std::size_t count, const char* noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-  };
   const auto is_timing = [](const Finding& each) { return is_noisy(each.after.kind); };
   const auto is_open_timing = [&](const Finding& each) {
     return is_timing(each) && each.verdict == Verdict::kInconclusive;
@@ -113,7 +78,7 @@ Comparison compare(const Measurements& before, const Measurements& after, const 
     finding.log_ratio = independent_log_ratio(finding.before, finding.after);
     noisy.push_back(&finding);
   }
-  set_p_values(noisy);
+  set_p_values(noisy, change_p);
   for (Finding* finding : noisy) settle(*finding, criteria.alpha, criteria.alpha / static_cast<double>(noisy.size()));
   if (std::any_of(noisy.begin(), noisy.end(), [](const Finding* finding) { return has_only_aggregates(*finding); })) {
     comparison.notes.emplace_back("Where a file has only aggregates, Welch's t test stands in for the rank test.");
@@ -122,7 +87,18 @@ Comparison compare(const Measurements& before, const Measurements& after, const 
 }
 
 Comparison compare_files(const std::filesystem::path& before, const std::filesystem::path& after,
-                         const Criteria& criteria) {
+                         const Criteria& criteria, const BaselineOptions& baseline) {
+  if (is_history_file(after)) {
+    throw InputError(after.string() + " is a history, which can only be the old side: name it first");
+  }
+  if (is_history_file(before)) {
+    const Measurements measured = read_measurements(after);
+    return compare_with_history(read_history(before), before.string(), measured, criteria, baseline);
+  }
+  if (!baseline.machine.empty() || baseline.last) {
+    throw InputError(fmt::format("{} and {} choose commits of a history, and {} is none", field_name("machine"),
+                                 field_name("last"), before.string()));
+  }
   const Measurements old_measurements = read_measurements(before);
   return compare(old_measurements, read_measurements(after), criteria);
 }

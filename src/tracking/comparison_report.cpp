@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <regex>
 
 #include "render/escape.hpp"
 
@@ -64,6 +65,14 @@ std::string tally(const Comparison& comparison) {
   return "Figures: " + counts + ".";
 }
 
+/// In a comment, GitHub makes mentions, links and emoji of "@name", "#2", "GH-2", addresses and ":100:", even after a
+/// backslash. A space of no width inside each prevents that.
+std::string without_references(const std::string& markdown) {
+  static const std::regex kStart(R"(@(?=\w)|#(?=\d)|\bgh-(?=\d)|:(?=//)|\bwww(?=\.)|[ /]:(?=[\w+-]{1,40}:))",
+                                 std::regex::icase);
+  return std::regex_replace(markdown, kStart, "$&&#8203;");
+}
+
 /// The outcome first, then what changed; the rest is folded away.
 std::string comparison_as_markdown(const Comparison& comparison, bool strict) {
   std::vector<const Finding*> changed;
@@ -81,8 +90,8 @@ std::string comparison_as_markdown(const Comparison& comparison, bool strict) {
     text += fmt::format("\n<details><summary>{} more</summary>\n\n{}\n</details>\n", others.size(),
                         render(findings_sheet(others), Format::kMarkdown));
   }
-  for (const std::string& note : comparison.notes) text += "\n" + note + "\n";
-  return text;
+  for (const std::string& note : comparison.notes) text += "\n" + reporting::escape_markdown(note) + "\n";
+  return without_references(text);
 }
 
 }  // namespace
@@ -103,7 +112,7 @@ std::string render_comparison(const Comparison& comparison, Format format, bool 
   if (format == Format::kMarkdown) return comparison_as_markdown(comparison, strict);
   const std::vector<const Finding*> listed = worth_listing(comparison);
   std::string text = listed.empty() ? "" : render(findings_sheet(listed), format) + "\n";
-  for (const std::string& note : comparison.notes) text += note + "\n";
+  for (const std::string& note : comparison.notes) text += reporting::printable(note) + "\n";
   return text + comparison.headline(strict) + " " + tally(comparison) + "\n";
 }
 

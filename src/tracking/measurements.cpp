@@ -1,10 +1,13 @@
 #include "beliefbench/tracking/measurements.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
 #include <cstring>
 
+#include "beliefbench/model/text.hpp"
 #include "hdf5/file_format.hpp"
 #include "numerics/median.hpp"
 #include "system/input_file.hpp"
@@ -13,6 +16,27 @@ namespace beliefbench::tracking {
 namespace {
 
 constexpr std::size_t kMaxJsonBytes = std::size_t{256} << 20U;
+
+/// Aggregates cannot be pooled, so their mean counts as one sample.
+std::vector<double> poolable_samples(const Metric& metric) {
+  return metric.summary ? std::vector{metric.summary->mean} : metric.samples;
+}
+
+void pool_case(MeasuredCase& all, const MeasuredCase& more) {
+  all.set_status(more.status(), more.message);
+  for (const Metric& metric : more.metrics) {
+    if (metric.kind == MetricKind::kStatus) continue;
+    const auto known = std::ranges::find(all.metrics, metric.name, &Metric::name);
+    if (known == all.metrics.end()) {
+      all.metrics.push_back(metric);
+      continue;
+    }
+    known->samples = poolable_samples(*known);
+    known->summary.reset();
+    for (const double sample : poolable_samples(metric)) known->add(sample);
+    known->bound = std::max(known->bound, metric.bound);
+  }
+}
 
 }  // namespace
 
@@ -71,6 +95,33 @@ Measurements read_measurements(const std::filesystem::path& path) {
                                            path.string());
   all.warnings.insert(all.warnings.begin(), damage.begin(), damage.end());
   return all;
+}
+
+void pool_measurements(Measurements& all, const Measurements& more) {
+  if (all.origin != more.origin || all.commit != more.commit) {
+    throw InputError(fmt::format("{} and {} cannot be pooled: {}", all.source, more.source,
+                                 all.origin != more.origin ? "one is a study and the other is from Google Benchmark"
+                                                           : "they name different commits"));
+  }
+  std::map<std::pair<std::string, std::string>, std::size_t> places;
+  for (std::size_t index = 0; index < all.cases.size(); ++index)
+    places[{all.cases[index].id, all.cases[index].machine}] = index;
+  for (const MeasuredCase& each : more.cases) {
+    if (const auto place = places.find({each.id, each.machine}); place != places.end()) {
+      pool_case(all.cases[place->second], each);
+    } else {
+      all.cases.push_back(each);
+    }
+  }
+  all.warnings.insert(all.warnings.end(), more.warnings.begin(), more.warnings.end());
+}
+
+std::string toolchain_of(const Measurements& measurements) {
+  std::string toolchain;
+  for (const char* key : {"compiler", "build type", "version of Google Benchmark"}) {
+    if (measurements.context.contains(key)) toolchain += " " + measurements.context.at(key);
+  }
+  return std::string(trim(toolchain));
 }
 
 }  // namespace beliefbench::tracking

@@ -70,6 +70,14 @@ def test_running_two_builds_of_beliefbench(beliefbench, program):
     assert all(row["verdict"] == "same" and len(set(row["new_samples"])) > 1 for row in timed)
 
 
+def test_beliefbench_is_known_by_its_version_whatever_its_help_looks_like(beliefbench, program, tmp_path):
+    write_suite(tmp_path / "plain", f'#!/bin/sh\n[ "$1" = --help ] || exec "{program}" "$@"\n')
+    done = beliefbench("compare --run plain plain --metric noise-free --args", Path("--construction gray --n 2"))
+    assert "No regression found in 1 case" in done.stdout
+    write_suite(tmp_path / "other", "#!/bin/sh\necho 'Usage: other run universal approximators'\n")
+    assert "neither" in beliefbench("compare --run other other", code=2).stderr
+
+
 def test_running_two_suites(beliefbench, tmp_path):
     write_suite(tmp_path / "old", SUITE.replace("TIME", "100"))
     write_suite(tmp_path / "new", SUITE.replace("TIME", "130"))
@@ -127,6 +135,51 @@ def test_history_names_the_commit(beliefbench, tmp_path):
     beliefbench("history check history.h5 --since c6")
     shown = json.loads(beliefbench("history show history.h5 --metric real_time --last 2 --format json").stdout)
     assert [row["commit"] for row in shown["rows"]] == ["c8", "c9"]
+
+
+def test_a_pull_request_is_judged_against_the_history(beliefbench, tmp_path):
+    for index in range(6):
+        write_timings(tmp_path / "now.json", 100 + index % 3, cases=2)
+        beliefbench(f"history add history.h5 now.json --commit c{index}")
+    assert "No regression found in 2 cases" in beliefbench("compare history.h5 now.json").stdout
+    write_timings(tmp_path / "new.json", 120)
+    found = verdicts(beliefbench("compare history.h5 new.json --format json", code=1))
+    assert (found["case0", "real_time"], found["case1", "status"]) == ("slower", "vanished")
+    assert "name it first" in beliefbench("compare new.json history.h5", code=2).stderr
+    assert "--machine" in beliefbench("compare now.json new.json --machine box", code=2).stderr
+
+    beliefbench("history add history.h5 new.json --commit c6")
+    assert re.search("case1 .*vanished", beliefbench("history check history.h5").stdout)
+    beliefbench("history check history.h5 --strict", code=1)
+
+
+def test_a_study_is_judged_against_a_history_that_also_has_a_suite(beliefbench, tmp_path):
+    write_timings(tmp_path / "suite.json", 100)
+    beliefbench("run --construction gray --n 3 --out results.h5")
+    beliefbench("history add history.h5 results.h5 suite.json --commit one --machine box")
+    with h5py.File(tmp_path / "results.h5", "r+") as file:
+        file["results/parameters"][0] += 1
+    found = verdicts(beliefbench("compare history.h5 results.h5 --machine box --metric noise-free --format json",
+                                 code=1))
+    assert [metric for (_, metric), verdict in found.items() if verdict != "unchanged"] == ["parameters"]
+
+
+def test_pooled_files_give_their_median(beliefbench, tmp_path):
+    for name, nanoseconds in (("a", 100), ("b", 200), ("c", 900)):
+        write_timings(tmp_path / f"{name}.json", nanoseconds)
+    beliefbench("history add history.h5 a.json b.json c.json --commit pooled --pool")
+    beliefbench("history add history.h5 a.json b.json c.json --commit last")
+    rows = json.loads(beliefbench("history show history.h5 --metric real_time --format json").stdout)["rows"]
+    assert [row["value"] for row in rows] == pytest.approx([200.7e-9, 903.15e-9], rel=1e-4, abs=0)
+
+
+def test_history_report_replaces_only_a_page(beliefbench, repository, tmp_path):
+    history = Path(shutil.copy(repository / "tests/data/history-v1.h5", tmp_path))
+    assert "1 alarm" in beliefbench("history report", history).stderr
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert "also an input" in beliefbench("history report", history, "--out", history, code=2).stderr
+    assert "--commit-url" in beliefbench("history report", history, "--commit-url ftp://x/{}", code=2).stderr
+    assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
 
 
 def test_history_add_damages_nothing(beliefbench, tmp_path):

@@ -176,4 +176,11 @@ TEST_CASE("Markdown leads with the outcome and keeps names as text") {
   CHECK(text.find("<b>") == std::string::npos);
 }
 
+TEST_CASE("in a comment on GitHub, a name mentions nobody and links nowhere") {
+  const Measurements suite = suite_of({timed_case("@all #2 http://x www.y :tada: ns::fast::sort/n:10/k:2", {1})});
+  const std::string text = render_comparison(compare(suite, suite, {}), Format::kMarkdown, false);
+  CHECK(text.find("@&#8203;all \\#&#8203;2 http:&#8203;//x www&#8203;.y :&#8203;tada: ns::fast::sort/n:10/k:2") !=
+        std::string::npos);
+}
+
 }  // namespace beliefbench::tracking

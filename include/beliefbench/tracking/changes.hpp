@@ -30,6 +30,9 @@ struct Change {
 struct Trend {
   std::vector<Change> changes = {};
   std::vector<double> fitted = {};  ///< Empty for a figure without noise, or with too few points.
+  double noise = kUnknown;          ///< The relative standard deviation of one point.
+  /// The noise would hide a step of the threshold's size, even one in the middle of the series.
+  bool too_noisy = false;
 };
 
 struct TrendOptions {

@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "beliefbench/tracking/criteria.hpp"
 #include "beliefbench/tracking/finding.hpp"
+#include "beliefbench/tracking/history.hpp"
 
 namespace beliefbench::tracking {
 
@@ -35,9 +37,20 @@ Comparison match_cases(const Measurements& old_side, const Measurements& new_sid
 /// The whole comparison of two sets of independent repetitions.
 Comparison compare(const Measurements& before, const Measurements& after, const Criteria& criteria);
 
-/// The same for two results files, or two of Google Benchmark's JSON files.
+/// Which commits of a history a comparison uses.
+struct BaselineOptions {
+  std::string machine = {};              ///< By default the one that the new measurements name.
+  std::optional<std::size_t> last = {};  ///< How many of each series' newest commits to look at; by default 100.
+};
+
+/// Judges each timing against one machine's commits since its last step, whose scatter gives the noise, and each other
+/// figure against its newest value. `source` names the history in messages.
+Comparison compare_with_history(const History& history, const std::string& source, const Measurements& after,
+                                const Criteria& criteria = {}, const BaselineOptions& options = {});
+
+/// Compares two results files, two of Google Benchmark's JSON files, or a history and a file of either kind.
 Comparison compare_files(const std::filesystem::path& before, const std::filesystem::path& after,
-                         const Criteria& criteria = {});
+                         const Criteria& criteria = {}, const BaselineOptions& baseline = {});
 
 /// Called after each round with the pairs of samples so far and the number of cases that are still open.
 using RoundObserver = std::function<void(std::size_t pairs, std::size_t open_cases)>;

@@ -12,7 +12,7 @@
 
 namespace beliefbench::tracking {
 
-/// The content of a history file; docs/tracking.md describes it. Rows are only ever added.
+/// The content of a history file; docs/history.md describes it. Rows are only ever added.
 struct History {
   /// One file that was added, for one machine.
   struct Entry {
@@ -41,6 +41,8 @@ struct History {
   std::vector<Value> values;
 };
 
+/// False also for a file that is missing, or too damaged to say what it is.
+bool is_history_file(const std::filesystem::path& path);
 /// Throws InputError if the file is not a sound history.
 History read_history(const std::filesystem::path& path);
 /// Replaces the file atomically.
@@ -68,11 +70,17 @@ struct Addition {
 std::vector<Addition> add_to_history(const std::filesystem::path& path, const std::vector<std::filesystem::path>& files,
                                      const Placement& placement = {}, const Criteria& criteria = {});
 
+/// As add_to_history(), for files that each repeat the measurement of one commit: a figure is the median of them all.
+Addition add_pooled_to_history(const std::filesystem::path& path, const std::vector<std::filesystem::path>& files,
+                               const Placement& placement = {}, const Criteria& criteria = {});
+
 /// The full name of the commit that `name` is or abbreviates, if the history has exactly one such.
 std::optional<std::string> find_commit(const History& history, const std::string& name);
 
 /// Reads ISO 8601, as in 2024-05-17T09:30:00+02:00, or seconds since 1970. Throws InputError, naming `option`.
 std::int64_t parse_time(const std::string& text, const std::string& option);
 std::string format_time(std::int64_t time);
+/// The day, in UTC.
+std::string format_date(std::int64_t time);
 
 }  // namespace beliefbench::tracking

@@ -103,4 +103,11 @@ Measurements parse_google_benchmark(std::string_view text, const std::string& so
 /// Tells the two kinds of file apart by their content.
 Measurements read_measurements(const std::filesystem::path& path);
 
+/// Adds the samples of another run of the same code. Throws InputError if it is of another kind, or names another
+/// commit.
+void pool_measurements(Measurements& all, const Measurements& more);
+
+/// The compiler, the build type and the version of Google Benchmark, as far as they are known.
+std::string toolchain_of(const Measurements& measurements);
+
 }  // namespace beliefbench::tracking

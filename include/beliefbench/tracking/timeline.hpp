@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,11 +24,25 @@ struct Timeline {
   std::vector<History::Entry> commits = {};
   std::vector<Metric> points = {};
   Trend trend = {};
+  /// If the machine's newest commits lack this figure, the first that does, unless the query accepts that.
+  std::optional<History::Entry> missing_from = {};
 
   bool has_alarm() const;
 };
 
 /// Where a commit was added twice, the later values count. Throws InputError if the query matches nothing.
 std::vector<Timeline> analyse_history(const History& history, const HistoryQuery& query);
+
+/// A case that a machine once measured, and whose figures its newest commit lacks, all or some.
+struct VanishedCase {
+  const Timeline* last_seen;  ///< Of the figure that went last.
+  std::vector<std::string> metrics = {};
+  std::string note = {};  ///< What the history knows of the cause.
+};
+
+std::vector<VanishedCase> vanished_cases(const std::vector<Timeline>& timelines);
+
+/// True if an alarm stands, or with `strict` if a case has vanished.
+bool history_fails(const std::vector<Timeline>& timelines, bool strict = false);
 
 }  // namespace beliefbench::tracking

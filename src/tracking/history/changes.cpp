@@ -90,6 +90,9 @@ Trend noisy_trend(std::span<const double> values, bool more_is_better, const Tre
   Trend trend{finder.steps_and_creep(options.since)};
   finder.add_unconfirmed(costs, options.since, trend.changes);
   for (const double cost : fit.fitted) trend.fitted.push_back(std::exp(sign * cost));
+  trend.noise = fit.noise;
+  trend.too_noisy =
+      2 * fit.critical * fit.noise / std::sqrt(static_cast<double>(costs.size())) > std::log1p(options.threshold);
   return trend;
 }
 

@@ -33,12 +33,18 @@ std::int64_t default_time(const History& history, const std::string& commit) {
   return latest;
 }
 
-std::string toolchain_of(const Measurements& measurements) {
-  std::string toolchain;
-  for (const char* key : {"compiler", "build type", "version of Google Benchmark"}) {
-    if (measurements.context.contains(key)) toolchain += " " + measurements.context.at(key);
+std::vector<Addition> add_all(const std::filesystem::path& path, const std::vector<Measurements>& sets,
+                              const Placement& placement, const Criteria& criteria) {
+  check_output(path, history_format());
+  const WriterLock lock(path);
+  History history = has_content(path) ? read_history(path) : History();
+  std::vector<Addition> additions;
+  for (const Measurements& measured : sets) {
+    const std::size_t figures = add_measurements(history, measured, placement, criteria);
+    additions.push_back({history.entries.back(), figures, measured.warnings});
   }
-  return std::string(trim(toolchain));
+  write_history(path, history);
+  return additions;
 }
 
 }  // namespace
@@ -96,17 +102,26 @@ std::size_t add_measurements(History& history, const Measurements& measurements,
 
 std::vector<Addition> add_to_history(const std::filesystem::path& path, const std::vector<std::filesystem::path>& files,
                                      const Placement& placement, const Criteria& criteria) {
-  check_output(path, history_format());
-  const WriterLock lock(path);
-  History history = has_content(path) ? read_history(path) : History();
-  std::vector<Addition> additions;
-  for (const std::filesystem::path& file : files) {
-    const Measurements measured = read_measurements(file);
-    const std::size_t figures = add_measurements(history, measured, placement, criteria);
-    additions.push_back({history.entries.back(), figures, measured.warnings});
-  }
-  write_history(path, history);
-  return additions;
+  std::vector<Measurements> sets(files.size());
+  std::ranges::transform(files, sets.begin(), read_measurements);
+  return add_all(path, sets, placement, criteria);
+}
+
+Addition add_pooled_to_history(const std::filesystem::path& path, const std::vector<std::filesystem::path>& files,
+                               const Placement& placement, const Criteria& criteria) {
+  if (files.empty()) throw InputError("there is no file to add");
+  const auto read = [&](const std::filesystem::path& file) {
+    Measurements measured = read_measurements(file);
+    if (!placement.commit.empty()) measured.commit = placement.commit;
+    for (MeasuredCase& each : measured.cases) {
+      if (!placement.machine.empty()) each.machine = placement.machine;
+    }
+    return measured;
+  };
+  Measurements all = read(files.front());
+  for (const std::filesystem::path& file : std::span(files).subspan(1)) pool_measurements(all, read(file));
+  if (files.size() > 1) all.source += fmt::format(" and {} more", files.size() - 1);
+  return add_all(path, {all}, placement, criteria).front();
 }
 
 std::int64_t parse_time(const std::string& text, const std::string& option) {
@@ -131,6 +146,11 @@ std::string format_time(std::int64_t time) {
   std::array<char, 40> text{};
   if (gmtime_r(&seconds, &parts) != nullptr) std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts);
   return text.data();
+}
+
+std::string format_date(std::int64_t time) {
+  const std::string whole = format_time(time);
+  return whole.substr(0, whole.find('T'));
 }
 
 }  // namespace beliefbench::tracking

@@ -58,17 +58,29 @@ History history_of_tables(const Table& entries, const Table& series, const Table
     history.series.push_back({text(series, "case_id", row), text(series, "case", row), text(series, "metric", row),
                               kind_named(text(series, "kind", row))});
   }
+  const auto& entry_rows = cells_of<Column::Integers>(values, "entry");
+  const auto& series_rows = cells_of<Column::Integers>(values, "series");
+  const auto& numbers = cells_of<Column::Reals>(values, "value");
+  const auto& bounds = cells_of<Column::Reals>(values, "bound");
+  const auto& texts = cells_of<Column::Texts>(values, "text");
+  history.values.reserve(values.rows());
   for (std::size_t row = 0; row < values.rows(); ++row) {
-    History::Value value{checked_row(cells_of<Column::Integers>(values, "entry")[row], entries.rows(), "entry"),
-                         checked_row(cells_of<Column::Integers>(values, "series")[row], series.rows(), "series"),
-                         cells_of<Column::Reals>(values, "value")[row], cells_of<Column::Reals>(values, "bound")[row],
-                         text(values, "text", row)};
-    history.values.push_back(std::move(value));
+    history.values.push_back({checked_row(entry_rows[row], entries.rows(), "entry"),
+                              checked_row(series_rows[row], series.rows(), "series"), numbers[row], bounds[row],
+                              texts[row]});
   }
   return history;
 }
 
 }  // namespace
+
+bool is_history_file(const std::filesystem::path& path) try {
+  return std::filesystem::is_regular_file(path) && is_hdf5_file(path) &&
+         file_format_name(path) == history_format().name;
+} catch (const InputError&) {
+  // Whoever reads the file names the fault.
+  return false;
+}
 
 History read_history(const std::filesystem::path& path) {
   const TableGroups groups = read_table_file(path, history_format(), {"entries", "series", "values"});

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "beliefbench/tracking/comparison_report.hpp"
 #include "beliefbench/tracking/finding.hpp"
+#include "render/escape.hpp"
+#include "tracking/history/presentation.hpp"
 
 namespace beliefbench::tracking {
 namespace {
@@ -21,22 +22,14 @@ SheetCell ratio_cell(MetricKind kind, double before, double after) {
   return SheetCell::real(after / before).shown_as(fmt::format("{:+.1f}%", 100 * (after / before - 1)));
 }
 
-std::string change_note(const Timeline& timeline, const Change& change) {
-  if (change.recovered) return "since recovered";
-  if (change.shape == Change::kUnconfirmed) return fmt::format("counts once {} commits show it", kFewestInLevel);
-  const std::string& toolchain = timeline.commits[change.to].toolchain;
-  return timeline.commits[change.from].toolchain == toolchain ? "" : "now built with " + toolchain;
-}
-
 std::vector<SheetCell> change_row(const Timeline& timeline, const Change& change) {
-  constexpr std::array kShapes{"step", "creep", "unconfirmed"};
   const MetricKind kind = timeline.series.kind;
   const Verdict if_worse = is_noisy(kind) ? Verdict::kSlower : Verdict::kWorse;
   const Verdict if_better = is_noisy(kind) ? Verdict::kFaster : Verdict::kBetter;
   return {SheetCell::text(timeline.machine),
           SheetCell::text(timeline.series.case_name),
           SheetCell::text(timeline.series.metric),
-          SheetCell::text(kShapes.at(change.shape)),
+          SheetCell::text(shape_name(change.shape)),
           commit_cell(timeline.commits[change.from]),
           commit_cell(timeline.commits[change.to]),
           metric_cell(kind, change.before, timeline.points[change.from].text),
@@ -45,6 +38,23 @@ std::vector<SheetCell> change_row(const Timeline& timeline, const Change& change
           SheetCell::text(verdict_name(change.worse ? if_worse : if_better)),
           SheetCell::boolean(change.is_alarm()),
           SheetCell::text(change_note(timeline, change))};
+}
+
+std::vector<SheetCell> vanished_row(const VanishedCase& gone) {
+  const Timeline& timeline = *gone.last_seen;
+  const Metric& last = timeline.points.back();
+  return {SheetCell::text(timeline.machine),
+          SheetCell::text(timeline.series.case_name),
+          SheetCell::text(timeline.series.metric),
+          SheetCell::text(verdict_name(Verdict::kVanished)),
+          commit_cell(timeline.commits.back()),
+          commit_cell(*timeline.missing_from),
+          metric_cell(last.kind, last.typical(), last.text),
+          SheetCell::missing(),
+          SheetCell::missing(),
+          SheetCell::text(verdict_name(Verdict::kVanished)),
+          SheetCell::boolean(false),
+          SheetCell::text(gone.note)};
 }
 
 }  // namespace
@@ -86,23 +96,27 @@ Sheet changes_sheet(const std::vector<Timeline>& timelines) {
                           {"verdict"},
                           {"alarm"},
                           {"note"}}};
-  std::size_t alarms = 0;
-  std::size_t too_short = 0;
-  for (const Timeline& timeline : timelines) {
-    if (is_noisy(timeline.series.kind) && timeline.trend.fitted.empty()) ++too_short;
-    for (const Change& change : timeline.trend.changes) {
-      const std::size_t place = change.is_alarm() ? alarms++ : sheet.rows.size();
-      sheet.rows.insert(sheet.rows.begin() + place, change_row(timeline, change));
+  const auto add_changes = [&](bool alarms) {
+    for (const Timeline& timeline : timelines) {
+      for (const Change& change : timeline.trend.changes) {
+        if (change.is_alarm() == alarms) sheet.rows.push_back(change_row(timeline, change));
+      }
     }
-  }
-  sheet.notes.push_back(fmt::format(
-      "{} in {} series.", alarms == 0 ? "No alarm" : fmt::format("{} alarm{}", alarms, alarms == 1 ? "" : "s"),
-      timelines.size()));
-  if (too_short > 0) {
-    sheet.notes.push_back(
-        fmt::format("{} series of timings cannot be judged yet: each needs {} commits.", too_short, kFewestForTrend));
-  }
+  };
+  add_changes(true);
+  for (const VanishedCase& gone : vanished_cases(timelines)) sheet.rows.push_back(vanished_row(gone));
+  add_changes(false);
+  sheet.notes = history_summary(timelines);
   return sheet;
+}
+
+std::string render_changes(const std::vector<Timeline>& timelines, Format format) {
+  const Sheet changes = changes_sheet(timelines);
+  if (!changes.rows.empty() || (format != Format::kText && format != Format::kMarkdown)) return render(changes, format);
+  std::string text;
+  for (const std::string& note : changes.notes)
+    text += (format == Format::kText ? reporting::printable(note) : reporting::escape_markdown(note)) + "\n";
+  return text;
 }
 
 }  // namespace beliefbench::tracking

@@ -12,8 +12,6 @@ namespace beliefbench::tracking {
 namespace {
 
 constexpr std::size_t kFewestInSlope = 10;
-constexpr double kLeastNoise = 1e-3;
-constexpr double kSpikeDeviations = 4;
 
 /// From the differences between neighbours, which steps and creep hardly touch. The median sets the scale at which
 /// a difference is a step or a spike; the mean square of the others is the more precise estimate.
@@ -83,7 +81,8 @@ Segmentation segment(std::span<const double> values, double level) {
   const auto size = static_cast<double>(values.size());
   Segmentation result{std::vector<double>(values.size()), {}, noise_of(values)};
   // Neighbouring differences overlap, which leaves about two thirds of their degrees of freedom.
-  result.critical = student_critical_value(2 * (size - 1) / 3, level / (2 * size));
+  result.freedom = 2 * (size - 1) / 3;
+  result.critical = student_critical_value(result.freedom, level / (2 * size));
   const double cut_penalty = std::pow(result.critical * result.noise, 2);
 
   const std::vector<double> cleaned = without_spikes(values, result.noise);

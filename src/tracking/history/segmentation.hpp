@@ -6,12 +6,17 @@
 
 namespace beliefbench::tracking {
 
+inline constexpr double kLeastNoise = 1e-3;
+/// A point that is this many times the noise from its neighbours is a spike.
+inline constexpr double kSpikeDeviations = 4;
+
 /// A noisy series with the noise taken out.
 struct Segmentation {
   std::vector<double> fitted;
   std::vector<std::size_t> starts;  ///< Where each piece begins.
   double noise = 0;                 ///< The standard deviation of one point.
-  double critical = 0;              ///< How many of those make one point stand out.
+  double freedom = 0;               ///< Of that estimate.
+  double critical = 0;              ///< How many deviations make one point stand out.
 };
 
 /// Splits a series into flat and sloping pieces by penalised least squares, solved exactly (Jackson and others, "An

@@ -6,62 +6,11 @@
 #include <utility>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/numerics/parallel.hpp"
+#include "tracking/history/collection.hpp"
 
 namespace beliefbench::tracking {
 namespace {
-
-/// A commit's newest time, and then the order of first adding.
-using CommitPlace = std::pair<std::int64_t, std::size_t>;
-
-std::map<std::string, CommitPlace> commit_places(const History& history) {
-  std::map<std::string, CommitPlace> places;
-  for (const History::Entry& entry : history.entries) {
-    places.try_emplace(entry.commit, entry.time, places.size()).first->second.first = entry.time;
-  }
-  return places;
-}
-
-void check_query(const History& history, const HistoryQuery& query) {
-  std::set<std::string> machines;
-  for (const History::Entry& entry : history.entries) machines.insert(entry.machine);
-  if (!query.machine.empty() && !machines.contains(query.machine)) {
-    throw InputError(
-        unknown_name_message(field_name("machine"), query.machine, std::vector(machines.begin(), machines.end())));
-  }
-  std::set<std::string> metrics;
-  for (const History::Series& series : history.series) metrics.insert(series.metric);
-  query.criteria.check(metrics);
-}
-
-std::vector<Timeline> collect_timelines(const History& history, const HistoryQuery& query,
-                                        const std::map<std::string, CommitPlace>& places) {
-  std::vector<bool> wanted;
-  for (const History::Series& series : history.series) {
-    wanted.push_back(query.criteria.filter.matches(series.case_name) &&
-                     query.criteria.selects(series.metric, series.kind, true));
-  }
-  std::map<std::pair<std::string, std::size_t>, std::map<CommitPlace, const History::Value*>> grouped;
-  for (const History::Value& value : history.values) {
-    const History::Entry& entry = history.entries[value.entry];
-    if (!wanted[value.series] || (!query.machine.empty() && entry.machine != query.machine)) continue;
-    grouped[{entry.machine, value.series}][places.at(entry.commit)] = &value;
-  }
-  std::vector<Timeline> timelines;
-  for (auto& [key, values] : grouped) {
-    while (values.size() > query.last) values.erase(values.begin());
-    Timeline timeline{key.first, history.series[key.second]};
-    for (const auto& [place, value] : values) {
-      Metric point{.kind = timeline.series.kind, .bound = value->bound, .text = value->text};
-      point.add(value->value);
-      if (point.samples.empty()) continue;
-      timeline.points.push_back(std::move(point));
-      timeline.commits.push_back(history.entries[value->entry]);
-    }
-    if (!timeline.points.empty()) timelines.push_back(std::move(timeline));
-  }
-  return timelines;
-}
 
 Trend find_trend(const Timeline& timeline, const TrendOptions& options) {
   if (!is_noisy(timeline.series.kind)) return exact_trend(timeline.points, options);
@@ -77,28 +26,58 @@ bool Timeline::has_alarm() const {
 }
 
 std::vector<Timeline> analyse_history(const History& history, const HistoryQuery& query) {
-  check_query(history, query);
+  std::vector<Timeline> timelines = collect_timelines(history, query);
   const std::optional<std::string> since = find_commit(history, query.since);
   if (!query.since.empty() && !since) {
     throw InputError(fmt::format("{}: '{}' is not one commit of this history", field_name("since"), query.since));
   }
-  const std::map<std::string, CommitPlace> places = commit_places(history);
-  std::vector<Timeline> timelines = collect_timelines(history, query, places);
-  if (timelines.empty())
-    throw InputError(fmt::format("the history has no figure that {}, {} and {} all match", field_name("filter"),
-                                 field_name("metrics"), field_name("machine")));
-
-  const auto noisy = std::count_if(timelines.begin(), timelines.end(),
-                                   [](const Timeline& each) { return is_noisy(each.series.kind); });
-  for (Timeline& timeline : timelines) {
-    TrendOptions options{query.criteria.threshold(timeline.series.case_name, timeline.series.metric),
-                         query.criteria.alpha / std::max(1.0, static_cast<double>(noisy))};
-    for (std::size_t index = 0; since && index < timeline.commits.size(); ++index) {
-      if (places.at(timeline.commits[index].commit) <= places.at(*since)) options.since = index;
-    }
-    timeline.trend = find_trend(timeline, options);
-  }
+  const std::map<std::string, std::size_t> ranks = commit_ranks(history);
+  const auto is_accepted = [&](const History::Entry& entry) {
+    return since && ranks.at(entry.commit) <= ranks.at(*since);
+  };
+  const double level = level_of_each(timelines, query.criteria.alpha);
+  parallel_for(timelines.size(), [&](std::size_t index) {
+    Timeline& timeline = timelines[index];
+    const std::size_t accepted = std::ranges::count_if(timeline.commits, is_accepted);
+    timeline.trend = find_trend(timeline, {query.criteria.threshold(timeline.series.case_name, timeline.series.metric),
+                                           level, std::max<std::size_t>(accepted, 1) - 1});
+    if (timeline.missing_from && is_accepted(*timeline.missing_from)) timeline.missing_from.reset();
+  });
   return timelines;
+}
+
+std::vector<VanishedCase> vanished_cases(const std::vector<Timeline>& timelines) {
+  using Key = std::pair<std::string, std::string>;
+  std::set<Key> current_names;
+  std::map<Key, std::string> current_status;
+  for (const Timeline& each : timelines) {
+    if (each.missing_from) continue;
+    current_names.emplace(each.machine, each.series.case_name);
+    std::string& status = current_status[{each.machine, each.series.case_id}];
+    if (each.series.kind == MetricKind::kStatus) status = each.points.back().text;
+  }
+  std::vector<VanishedCase> cases;
+  std::map<Key, std::size_t> places;
+  for (const Timeline& each : timelines) {
+    if (!each.missing_from) continue;
+    const auto [place, is_new] = places.try_emplace({each.machine, each.series.case_id}, cases.size());
+    if (is_new) cases.push_back({&each});
+    VanishedCase& gone = cases[place->second];
+    if (each.missing_from->time >= gone.last_seen->missing_from->time) gone.last_seen = &each;
+    gone.metrics.push_back(each.series.metric);
+    if (const auto status = current_status.find(place->first); status != current_status.end()) {
+      gone.note = status->second.empty() || status->second == status::kOk ? "its other figures go on"
+                                                                          : "its status is " + status->second;
+    } else if (current_names.contains({each.machine, each.series.case_name})) {
+      gone.note = "the case of this name has another workload";
+    }
+  }
+  return cases;
+}
+
+bool history_fails(const std::vector<Timeline>& timelines, bool strict) {
+  return std::ranges::any_of(timelines,
+                             [&](const Timeline& each) { return each.has_alarm() || (strict && each.missing_from); });
 }
 
 }  // namespace beliefbench::tracking

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "beliefbench/model/text.hpp"
 #include "beliefbench/tracking/history_report.hpp"
+#include "tracking/history/presentation.hpp"
 
 namespace beliefbench::tracking {
 namespace {
@@ -19,37 +21,37 @@ int urgency(const Timeline* timeline) {
 }
 
 Panel trend_panel(const Timeline& timeline) {
-  Panel panel{.x = {"commit"}, .y = {timeline.series.metric}};
-  if (timeline.series.metric.ends_with("_time")) panel.y.title += " (s)";
+  Panel panel{.x = {"date of the commit"}, .y = {timeline.series.metric}};
+  const Unit unit = unit_for(timeline);
+  if (!unit.symbol.empty()) panel.y.title += " (" + unit.symbol + ")";
   Curve measured{.name = "measured", .style = Curve::Style::kPoints, .colour = 0};
   Curve fitted{.name = "fitted", .style = Curve::Style::kReference, .colour = 1};
   for (std::size_t index = 0; index < timeline.points.size(); ++index) {
     const auto place = static_cast<double>(index);
-    panel.x.ticks.push_back({place, short_commit(timeline.commits[index].commit)});
-    measured.points.push_back({place, timeline.points[index].typical()});
-    if (!timeline.trend.fitted.empty()) fitted.points.push_back({place, timeline.trend.fitted[index]});
+    panel.x.ticks.push_back({place, format_date(timeline.commits[index].time)});
+    measured.points.push_back({place, timeline.points[index].typical() / unit.size});
+    if (!timeline.trend.fitted.empty()) fitted.points.push_back({place, timeline.trend.fitted[index] / unit.size});
   }
   panel.curves.push_back(measured);
   if (!fitted.points.empty()) panel.curves.push_back(fitted);
   for (const Change& change : timeline.trend.changes) {
-    const auto mark = [&](std::size_t index) { panel.markers.push_back(panel.x.ticks[index]); };
+    const auto mark = [&](std::size_t index) {
+      panel.markers.push_back({static_cast<double>(index), short_commit(timeline.commits[index].commit)});
+    };
     if (change.shape == Change::kCreep) mark(change.from);
     mark(change.to);
   }
   return panel;
 }
 
-}  // namespace
-
-Section trend_section(const std::filesystem::path& history_file, const HistoryQuery& query) {
-  const std::vector<Timeline> timelines = analyse_history(read_history(history_file), query);
+Section section_of(const std::vector<Timeline>& timelines) {
   std::vector<const Timeline*> drawn;
   for (const Timeline& timeline : timelines) {
     if (timeline.series.kind != MetricKind::kStatus) drawn.push_back(&timeline);
   }
   std::stable_sort(drawn.begin(), drawn.end(), [](const auto* a, const auto* b) { return urgency(a) < urgency(b); });
 
-  Section section{.title = "Trends"};
+  Section section{.title = "Trends", .paragraphs = {joined(history_summary(timelines), " ")}};
   std::map<std::pair<std::string, std::string>, std::size_t> places;
   for (const Timeline* timeline : drawn) {
     const auto [place, is_new] = places.try_emplace({timeline->machine, timeline->series.case_id}, places.size());
@@ -67,16 +69,26 @@ Section trend_section(const std::filesystem::path& history_file, const HistoryQu
       "step, or either end of a creep.");
   if (places.size() > kMostTrendFigures) {
     section.paragraphs.push_back(
-        fmt::format("{} of {} cases are drawn, those that changed first.", kMostTrendFigures, places.size()));
+        fmt::format("{} of {} cases are drawn, those that changed first. `history report` draws them all.",
+                    kMostTrendFigures, places.size()));
   }
   Sheet changes = changes_sheet(timelines);
   changes.title = "Changes";
-  if (changes.rows.empty()) {
-    section.paragraphs.insert(section.paragraphs.end(), changes.notes.begin(), changes.notes.end());
-  } else {
-    section.sheets.push_back(std::move(changes));
-  }
+  changes.notes.clear();
+  if (!changes.rows.empty()) section.sheets.push_back(std::move(changes));
   return section;
+}
+
+}  // namespace
+
+Section trend_section(const std::filesystem::path& history_file, const HistoryQuery& query) {
+  return section_of(analyse_history(read_history(history_file), query));
+}
+
+void add_trend_section(Page& page, const std::filesystem::path& history_file, const HistoryQuery& query) {
+  const std::vector<Timeline> timelines = analyse_history(read_history(history_file), query);
+  page.sections.insert(history_fails(timelines, true) ? page.sections.begin() : page.sections.end(),
+                       section_of(timelines));
 }
 
 }  // namespace beliefbench::tracking

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "beliefbench/model/errors.hpp"
+#include "beliefbench/numerics/random.hpp"
 #include "beliefbench/tracking/history_report.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
@@ -114,6 +115,10 @@ TEST_CASE("a history of format version 1 opens, and gives its trend figures") {
   const Panel& panel = section.figures[0].panels.at(0);
   CHECK(panel.curves.at(0).points.size() == 10);
   CHECK(panel.markers.at(0).text == "c6");
+  CHECK(panel.y.title == "real_time (ns)");
+  Page page{.sections = {{"Study"}}};
+  add_trend_section(page, testing::source_path("tests/data/history-v1.h5"));
+  CHECK(page.sections.front().paragraphs.at(0).starts_with("1 alarm"));
 }
 
 }  // namespace beliefbench::tracking

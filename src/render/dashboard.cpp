@@ -1,0 +1,139 @@
+#include "render/dashboard.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cctype>
+#include <cmath>
+
+#include "render/dashboard_assets.hpp"
+#include "render/escape.hpp"
+
+namespace beliefbench::reporting {
+
+namespace {
+
+const char* tone_name(Dashboard::Tone tone) {
+  constexpr std::array kNames{"plain", "bad", "good", "doubtful"};
+  return kNames.at(tone);
+}
+
+std::string line_html(const Dashboard::Line& line) {
+  std::string html;
+  for (const auto& [text, url] : line) {
+    html += is_web_address(url) ? fmt::format("<a href=\"{}\">{}</a>", escape_html(url), escape_html(text))
+                                : escape_html(text);
+  }
+  return "<p>" + html + "</p>";
+}
+
+std::string card_html(const Dashboard::Card& card, const std::vector<Dashboard::Chart>& charts) {
+  std::string html =
+      fmt::format("<article class=\"{}\"><header><h3>{}</h3>", tone_name(card.tone), escape_html(card.title));
+  if (!card.badge.empty()) html += "<b>" + escape_html(card.badge) + "</b>";
+  html += "</header>";
+  for (const Dashboard::Line& line : card.lines) html += line_html(line);
+  for (const std::size_t chart : card.charts) {
+    html += fmt::format("<figure data-chart=\"{}\"><figcaption>{}</figcaption><div class=\"chart\"></div></figure>",
+                        chart, escape_html(charts.at(chart).title));
+  }
+  return html + "</article>\n";
+}
+
+/// No "<" is left that could end the script element round it.
+std::string script_string(std::string_view text) {
+  std::string result;
+  for (const char letter : json_string(printable(text))) result += letter == '<' ? "\\u003c" : std::string(1, letter);
+  return result;
+}
+
+template <class Items, class Writer>
+std::string script_list(const Items& items, const Writer& write) {
+  std::string list;
+  for (const auto& item : items) (list += list.empty() ? "" : ",") += write(item);
+  return "[" + list + "]";
+}
+
+std::string chart_json(const Dashboard::Chart& chart) {
+  const auto number = [&](double value) {
+    return std::isfinite(value) ? fmt::format("{:.{}g}", value, chart.digits) : "null";
+  };
+  const auto word = [](const auto& each) { return fmt::format("[{},{}]", each.first, script_string(each.second)); };
+  const auto corner = [&](const auto& each) { return fmt::format("[{},{}]", each.first, number(each.second)); };
+  const auto mark = [](const Dashboard::Mark& each) {
+    return fmt::format("[{},{},\"{}\",{}]", each.from, each.to, tone_name(each.tone), script_string(each.text));
+  };
+  return fmt::format(R"({{"unit":{},"axis":{},"first":{},"values":{},"words":{},"line":{},"marks":{}}})",
+                     script_string(chart.unit), chart.axis, chart.first, script_list(chart.values, number),
+                     script_list(chart.words, word), script_list(chart.line, corner), script_list(chart.marks, mark));
+}
+
+std::string charts_json(const Dashboard& dashboard) {
+  const auto moment = [](const Dashboard::Moment& each) {
+    return fmt::format("[{},{},{}]", script_string(each.name.text),
+                       script_string(is_web_address(each.name.url) ? each.name.url : ""), script_string(each.time));
+  };
+  return fmt::format(R"({{"axes":{},"charts":{}}})",
+                     script_list(dashboard.axes, [&](const auto& axis) { return script_list(axis, moment); }),
+                     script_list(dashboard.charts, chart_json));
+}
+
+constexpr std::string_view kDashboardFrame = R"html(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>{title}</title>
+<style>{style}</style>
+</head>
+<body>
+<h1>{title}</h1>
+<div id="summary" class="{tone}">{summary}</div>
+<div id="sources">{sources}</div>
+<nav>
+{links}<form id="controls" hidden>
+<input id="search" type="search" placeholder="Filter by name" aria-label="Filter by name">
+<select id="span" aria-label="How much each chart shows">
+<option value="Infinity">Whole range</option><option value="200">Last 200</option><option value="50">Last 50</option>
+</select>
+</form>
+</nav>
+<noscript><p>The charts need JavaScript.</p></noscript>
+{parts}<script id="data" type="application/json">{data}</script>
+<script>{script}</script>
+</body>
+</html>
+)html";
+
+}  // namespace
+
+bool is_web_address(std::string_view url) {
+  std::string start(url.substr(0, 8));
+  for (char& letter : start) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return start.starts_with("http://") || start == "https://";
+}
+
+std::string render_dashboard(const Dashboard& dashboard) {
+  std::string summary;
+  for (const std::string& sentence : dashboard.summary) summary += line_html({{sentence}});
+  std::string sources;
+  for (const Dashboard::Line& line : dashboard.sources) sources += line_html(line);
+  std::string links;
+  std::string parts;
+  std::size_t number = 0;
+  for (const Dashboard::Part& part : dashboard.parts) {
+    links += fmt::format("<a href=\"#part-{}\">{}</a>\n", ++number, escape_html(part.title));
+    parts += fmt::format("<section id=\"part-{}\">\n<h2>{}</h2>\n{}\n<div class=\"cards\">\n", number,
+                         escape_html(part.title), line_html({{part.remark}}));
+    for (const Dashboard::Card& card : part.cards) parts += card_html(card, dashboard.charts);
+    parts += "</div>\n</section>\n";
+  }
+  return fmt::format(fmt::runtime(kDashboardFrame), fmt::arg("title", escape_html(dashboard.title)),
+                     fmt::arg("style", dashboard_style()), fmt::arg("tone", tone_name(dashboard.tone)),
+                     fmt::arg("summary", summary), fmt::arg("sources", sources), fmt::arg("links", links),
+                     fmt::arg("parts", parts), fmt::arg("data", charts_json(dashboard)),
+                     fmt::arg("script", dashboard_script()));
+}
+
+}  // namespace beliefbench::reporting

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "beliefbench/tracking/timeline.hpp"
+
+namespace beliefbench::tracking {
+
+/// What the table and the pages of a history say alike.
+
+const char* shape_name(Change::Shape shape);
+/// What a reader should know beside the size of a change, or nothing.
+std::string change_note(const Timeline& timeline, const Change& change);
+
+struct Unit {
+  double size = 1;
+  std::string symbol = {};
+};
+
+/// The unit in which a value has one to three digits before the point.
+Unit unit_for(MetricKind kind, double value);
+/// That of a timeline's median.
+Unit unit_for(const Timeline& timeline);
+
+}  // namespace beliefbench::tracking

@@ -1,0 +1,79 @@
+#include <nlohmann/json.hpp>
+#include <regex>
+
+#include "beliefbench/model/text.hpp"
+#include "beliefbench/tracking/history.hpp"
+#include "beliefbench/tracking/history_report.hpp"
+#include "support/catch.hpp"
+#include "tracking/history/histories.hpp"
+
+namespace beliefbench::tracking {
+
+namespace {
+
+nlohmann::json charts_in(const std::string& page) {
+  const std::size_t start = page.find('>', page.find("<script id=\"data\"")) + 1;
+  return nlohmann::json::parse(page.substr(start, page.find("</script", start) - start));
+}
+
+/// The headings of the parts and of the cards, in order.
+std::string outline_of(const std::string& page) {
+  const std::regex heading("<h[23]>([^<]*)");
+  std::vector<std::string> headings;
+  for (std::sregex_iterator each(page.begin(), page.end(), heading); each != std::sregex_iterator(); ++each)
+    headings.push_back((*each)[1]);
+  return joined(headings);
+}
+
+}  // namespace
+
+TEST_CASE("the dashboard leads with the worst alarm, and has every series") {
+  History history;
+  add_level(history, 10, {{"bad", 1e-3}, {"better", 2}, {"flat", 1}, {"gone", 1}, {"mended", 1}, {"worst", 2.4e-7}});
+  add_level(history, 5, {{"bad", 1.3e-3}, {"better", 1}, {"flat", 1}, {"mended", 2}, {"worst", 4.8e-7}});
+  add_level(history, 5, {{"bad", 1.3e-3}, {"better", 1}, {"flat", 1}, {"mended", 1}, {"worst", 4.8e-7}});
+  const std::string page = history_dashboard(history, {}, {.commit_url = "https://example.org/commit/{}"});
+  CHECK(outline_of(page) ==
+        "Alarms, worst, bad, Improvements, better, mended, Vanished, gone, Every series, bad, better, flat, gone, "
+        "mended, worst");
+  CHECK(page.find("real_time stepped from 240 ns to 480 ns (+100%) at <a "
+                  "href=\"https://example.org/commit/c10\">c10</a> (2024-01-11)") != std::string::npos);
+
+  const nlohmann::json data = charts_in(page);
+  const nlohmann::json& worst = data["charts"].back();
+  CHECK(worst["unit"] == "ns");
+  CHECK(worst["values"].size() == 20);
+  CHECK(worst["values"][0] == 237.6);
+  CHECK(worst["marks"].dump() == R"([[9,10,"bad","step +100%"]])");
+  CHECK(worst["line"].dump() == "[[0,240],[9,240],[10,480],[19,480]]");
+  CHECK(data["axes"][0][10].dump() == R"(["c10","https://example.org/commit/c10","2024-01-11T00:00:00Z"])");
+}
+
+TEST_CASE("a chart keeps each value at its commit when some commits lack it") {
+  History history;
+  add_level(history, 1, {{"a", 1}});
+  add_next(history, {timed_case("late", {2})});
+  add_level(history, 1, {{"a", 1}});
+  add_next(history, {timed_case("late", {3})});
+  const nlohmann::json late = charts_in(history_dashboard(history))["charts"].back();
+  CHECK(late["first"] == 1);
+  CHECK(late["values"].dump() == "[2,null,3]");
+}
+
+TEST_CASE("names stay text on the dashboard, and a link is http or https") {
+  const std::string name = "</script><img src=x>\"{data}\xff";
+  History history;
+  add_measurements(history, suite_of({timed_case(name, {1})}), {name, name}, {});
+  const std::string page =
+      history_dashboard(history, {}, {.title = name, .commit_url = "HTTPS://example.org/?a=\"&c={}"});
+  CHECK(page.find("<img") == std::string::npos);
+  CHECK(outline_of(page) == "Every series, &lt;/script&gt;&lt;img src=x&gt;&quot;{data}\uFFFD");
+  CHECK(page.find("href=\"HTTPS://example.org/?a=&quot;&amp;c=%3C%2Fscript%3E%3Cimg%20src%3Dx%3E%22%7Bdata%7D%FF\"") !=
+        std::string::npos);
+  CHECK(charts_in(page)["axes"][0][0][0] == "</script><img src=x>\"{data}\uFFFD");
+  for (const char* address :
+       {"javascript:alert(1)//{}", "{}", "//example.org/{}", " https://example.org/{}", "https://example.org/"})
+    CHECK_THROWS_AS(history_dashboard(history, {}, {.commit_url = address}), InputError);
+}
+
+}  // namespace beliefbench::tracking
