@@ -5,6 +5,7 @@ endif()
 
 set_target_properties(beliefbench_program PROPERTIES EXPORT_NAME program INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS beliefbench beliefbench_program EXPORT beliefbench)
+install(PROGRAMS scripts/compare-revisions.sh scripts/record-revisions.sh TYPE BIN OPTIONAL)
 install(DIRECTORY include/beliefbench TYPE INCLUDE)
 install(DIRECTORY examples bench/studies DESTINATION ${CMAKE_INSTALL_DATADIR}/beliefbench OPTIONAL)
 install(DIRECTORY docs TYPE DOC)

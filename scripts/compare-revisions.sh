@@ -1,20 +1,25 @@
 #!/usr/bin/env bash
 # Builds two revisions of the repository that it is run in, and compares them with `beliefbench compare --run`.
 # The working tree is left alone: each is built in build-revisions/, where later runs rebuild only what changed.
+# This file needs no other, so that a bisection can use a copy. record-revisions.sh borrows its functions.
 set -euo pipefail
 
 usage() {
   cat <<'TEXT'
-usage: compare-revisions.sh [--study] OLD [NEW] [options of compare]
-  NEW is HEAD by default. --study compares `beliefbench run` (see --args) instead of the benchmark suite.
-  BELIEFBENCH names the program that judges (default: OLD's, which stays the same through a bisection).
+usage: compare-revisions.sh [--program PATH [--build COMMAND] | --study] OLD [NEW] [options of compare]
+  NEW is HEAD by default.
+  --program  The Google Benchmark program, from the root of a built checkout. By default, beliefbench's own suite.
+  --build    The shell command that builds it there. By default, a Release build with CMake in build/.
+  --study    In beliefbench's repository, compare `beliefbench run` (see --args) instead of the suite.
+  BELIEFBENCH names the program that judges. By default it is the one beside this script or in PATH; for beliefbench's
+  own revisions it is OLD's, which stays the same through a bisection.
 Exit: 0 no regression; 1 a regression; 125 NEW cannot be judged, which `git bisect run` skips;
   128 bad usage or OLD does not build, which stops it.
 TEXT
 }
 
 stop() {
-  echo "compare-revisions.sh: $2" >&2
+  echo "${0##*/}: $2" >&2
   exit "$1"
 }
 
@@ -22,57 +27,108 @@ resolve() {
   git rev-parse --verify --quiet "$1^{commit}" || stop 128 "'$1' is not a revision of this repository"
 }
 
-# Arguments: the side (old or new), its commit, and CMake targets.
-build() {
-  local tree=$work/$1 commit=$2
-  shift 2
-  echo "Building $commit in $tree" >&2
-  {
-    git init --quiet "$tree" &&
-      git -C "$tree" fetch --quiet --depth 1 --upload-pack 'git -c uploadpack.allowAnySHA1InWant=true upload-pack' \
-        "$root" "$commit" &&
-      git -C "$tree" checkout --quiet --force --detach "$commit" &&
-      cmake -S "$tree" -B "$tree/build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DBELIEFBENCH_UNITY=ON \
-        -DBELIEFBENCH_BUILD_TESTS=OFF &&
-      cmake --build "$tree/build" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "$@"
-  } >"$tree.log" 2>&1 && return
-  tail -n 20 "$tree.log" >&2
-  return 1
+# Sets `build_command` and `program` where the user did not. The argument is the target, if the project is beliefbench.
+choose_build() {
+  local cores
+  cores=$(getconf _NPROCESSORS_ONLN)
+  if [[ -z $program ]]; then
+    [[ -z $build_command ]] || stop 128 "--build needs --program, the path of what it builds"
+    program=build/bench/beliefbench_benchmarks
+    [[ $1 != beliefbench_program ]] || program=build/beliefbench
+    build_command="cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DBELIEFBENCH_UNITY=ON"
+    build_command+=" -DBELIEFBENCH_BUILD_TESTS=OFF && cmake --build build --parallel $cores --target"
+    targets=$1
+    advice="; for a project other than beliefbench, give --program"
+  elif [[ $program == /* || /$program/ == */../* ]]; then
+    stop 128 "--program: '$program' must be a path inside the checkout, such as build/my_benchmarks"
+  elif [[ -z $build_command ]]; then
+    build_command="cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel $cores"
+  fi
 }
 
-main() {
-  local target=beliefbench_benchmarks program=bench/beliefbench_benchmarks
-  if [[ ${1:-} == --help ]]; then usage && exit 0; fi
-  if [[ ${1:-} == --study ]]; then
-    target=beliefbench_program program=beliefbench
-    shift
+find_beliefbench() {
+  local here
+  here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+  if [[ -n ${BELIEFBENCH:-} ]]; then
+    command -v "$BELIEFBENCH" || stop 128 "BELIEFBENCH is '$BELIEFBENCH', which is no program"
+  else
+    PATH=$here:$PATH:$here/../build type -P beliefbench ||
+      stop 128 "beliefbench is neither beside this script nor in PATH; set BELIEFBENCH to it"
   fi
-  if [[ $# == 0 || $1 == -* ]]; then usage >&2 && exit 128; fi
+}
 
-  local old new=HEAD bisecting=false
-  old=$(resolve "$1")
-  shift
-  if [[ $# -gt 0 && $1 != -* ]]; then
-    new=$1
-    shift
-  fi
-  new=$(resolve "$new")
+# Sets `root` and `work`. After it, git no longer sees the variables that a hook exports.
+prepare_work_folder() {
   root=$(git rev-parse --show-toplevel)
   work=$root/build-revisions
-  [[ ! -f $(git rev-parse --git-path BISECT_START) ]] || bisecting=true
-  # Hooks export these, and they would point the commands in build() at the user's repository.
+  # They would point the commands in build() at the user's repository.
   # shellcheck disable=SC2046
   unset $(git rev-parse --local-env-vars)
   mkdir -p "$work"
   echo '*' >"$work/.gitignore"
+}
 
-  local old_targets=("$target") status=0
-  [[ -n ${BELIEFBENCH:-} ]] || old_targets+=(beliefbench_program)
-  build old "$old" "${old_targets[@]}" || stop 128 "the old revision does not build"
-  build new "$new" "$target" || stop 125 "the new revision does not build"
+check_out() {
+  git init --quiet "$1" &&
+    git -C "$1" fetch --quiet --depth 1 --upload-pack 'git -c uploadpack.allowAnySHA1InWant=true upload-pack' \
+      "$root" "$2" &&
+    git -C "$1" checkout --quiet --force --detach "$2" || return
+  [[ -f $1/.gitmodules ]] || return 0
+  # A submodule's address can be relative to that of the origin.
+  git -C "$1" config remote.origin.url "$(git -C "$root" config remote.origin.url || echo "$root")" &&
+    git -C "$1" submodule update --quiet --init --force --recursive
+}
 
-  local judge=${BELIEFBENCH:-$work/old/build/beliefbench}
-  "$judge" compare --run "$work/old/build/$program" "$work/new/build/$program" "$@" | tee "$work/report" || status=$?
+# Arguments: a folder of `work`, a commit, and CMake targets to add to beliefbench's own build.
+build() {
+  local tree=$work/$1 commit=$2 command="$build_command $targets ${3:-}"
+  echo "Building $commit in $tree" >&2
+  # What another command configured, or another commit built, must not be measured in this one's place.
+  [[ ! -f $tree.command || $(<"$tree.command") == "$build_command" ]] || rm -rf "$tree"
+  printf '%s\n' "$build_command" >"$tree.command"
+  rm -f "$tree/$program"
+  if (check_out "$tree" "$commit" && cd "$tree" && bash -e -c "$command") >"$tree.log" 2>&1; then
+    [[ -f $tree/$program && -x $tree/$program ]] && return
+    echo "The build made no program named $program" >>"$tree.log"
+  fi
+  tail -n 20 "$tree.log" >&2
+  return 1
+}
+
+program='' build_command='' targets='' advice=''
+
+main() {
+  local target=beliefbench_benchmarks revisions=() options=()
+  while (($# > 0)); do
+    case $1 in
+      --help | -h) usage && exit 0 ;;
+      --study) target=beliefbench_program ;;
+      --program=* | --build=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
+      --program | --build | --args)
+        (($# > 1)) || stop 128 "$1 needs a value"
+        case $1 in --program) program=$2 ;; --build) build_command=$2 ;; *) options+=("$1" "$2") ;; esac
+        shift
+        ;;
+      *) if [[ $1 == -* || ${#options[@]} -gt 0 ]]; then options+=("$1"); else revisions+=("$1"); fi ;;
+    esac
+    shift
+  done
+  if ((${#revisions[@]} < 1 || ${#revisions[@]} > 2)); then usage >&2 && exit 128; fi
+  [[ -z $program || $target == beliefbench_benchmarks ]] || stop 128 "give --study or --program, not both"
+
+  local old new judge='' bisecting=false status=0
+  old=$(resolve "${revisions[0]}")
+  new=$(resolve "${revisions[1]:-HEAD}")
+  [[ -z $program && -z ${BELIEFBENCH:-} ]] || judge=$(find_beliefbench)
+  choose_build "$target"
+  [[ ! -f $(git rev-parse --git-path BISECT_START) ]] || bisecting=true
+  prepare_work_folder
+
+  build old "$old" "$([[ -n $judge ]] || echo beliefbench_program)" || stop 128 "the old revision does not build$advice"
+  build new "$new" || stop 125 "the new revision does not build"
+
+  "${judge:-$work/old/build/beliefbench}" compare --run "$work/old/$program" "$work/new/$program" "${options[@]}" |
+    tee "$work/report" || status=$?
   # A bisection must not count a commit as good for want of samples.
   if $bisecting && ((status == 0)) && grep -Eq '[0-9] inconclusive|"verdict": "inconclusive"' "$work/report"; then
     stop 125 "inconclusive; narrow --filter or raise --max-seconds"
@@ -82,4 +138,4 @@ main() {
   exit "$status"
 }
 
-main "$@"
+[[ ${BASH_SOURCE[0]} != "$0" ]] || main "$@"

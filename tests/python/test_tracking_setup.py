@@ -1,0 +1,103 @@
+"""The installed scripts on projects that are not this one."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+from tracked_project import clean_environment, commit_compiled, commit_scripted, git
+
+SCRIPTED = "--build 'sh build.sh' --program suite"
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    prefix = tmp_path_factory.mktemp("prefix")
+    subprocess.run(["cmake", "--install", os.environ["BELIEFBENCH_BUILD_DIR"], "--prefix", prefix], check=True,
+                   capture_output=True)
+    return prefix / "bin"
+
+
+@pytest.fixture
+def project(tmp_path):
+    return tmp_path / "my project"
+
+
+@pytest.fixture
+def shell(installed, project):
+    def run(commands, code=0):
+        environment = {**clean_environment(), "PATH": f"{installed}:{os.environ['PATH']}"}
+        done = subprocess.run(["bash", "-ec", commands], cwd=project, env=environment, text=True, capture_output=True)
+        assert done.returncode == code, done.stdout + done.stderr
+        return done
+
+    return run
+
+
+def recorded(shell):
+    rows = json.loads(shell("beliefbench history show h.h5 --metric real_time --format json").stdout)["rows"]
+    return [(row["commit"], round(row["value"] * 1e9)) for row in rows]
+
+
+def test_the_documented_steps_lead_from_the_first_commit_to_a_page_that_names_the_slowdown(shell, project, repository):
+    past, page, each_commit, by_history, by_running = re.findall(
+        r"```sh\n(.*?)```", (repository / "docs/tracking-setup.md").read_text(), re.DOTALL)
+    commit_compiled(project, 2)
+    shell(past)
+    assert "cannot be judged yet" in shell(page).stdout
+
+    commits = [commit_compiled(project, milliseconds) for milliseconds in (2.01, 1.99, 2, 3, 3.01, 2.99)]
+    shell(past)
+    assert "1 alarm" in shell(page, code=1).stdout
+    alarms = (project / "history.html").read_text().partition("<h2>Alarms</h2>")[2].partition("</section>")[0]
+    assert re.findall("<h3>(.*?)</h3><b>(.*?)</b>", alarms) == [("parse/manual_time", "+50%")]
+    assert f'2.00 ms to 3.00 ms (+50%) at <a href="https://example.org/commit/{commits[3]}">' in alarms
+
+    commit_compiled(project, 3)
+    shell(each_commit)
+    assert "No regression found in 2 cases" in shell(by_history).stdout
+    git(project, "switch", "--create", "proposal")
+    commit_compiled(project, 3.6)
+    for step in (by_history, by_running):
+        assert re.search(r"parse/manual_time .* 1\.20\d .*slower", shell(step, code=1).stdout)
+
+
+def test_commits_that_do_not_build_or_run_are_left_out_and_named(shell, project):
+    first = commit_scripted(project, 100)
+    broken = commit_scripted(project, 200, build="echo no compiler; false")
+    empty = commit_scripted(project, 300, build="true")
+    crashing = commit_scripted(project, 400, build="install /bin/false suite")
+    last = commit_scripted(project, 500)
+    done = shell(f"record-revisions.sh {SCRIPTED} --rounds=2 h.h5 {first}..HEAD {first} HEAD", code=1)
+    assert recorded(shell) == [(first, 100), (last, 500)]
+    assert dict(re.findall(r"(\w+) is left out: it (\w+ \w+ \w+)", done.stderr)) == {
+        broken: "does not build", empty: "does not build", crashing: "fails to run"}
+    assert "no compiler" in done.stderr
+    assert git(project, "status", "--porcelain") == "?? h.h5"
+
+
+def test_another_build_command_starts_afresh(shell, project):
+    commit_scripted(project, 100)
+    for nanoseconds in (200, 300):
+        cached = f"test -f cache || sed s/100/{nanoseconds}/ suite.sh >cache; install cache suite"
+        shell(f"record-revisions.sh --build '{cached}' --program suite --rounds 1 h.h5 HEAD")
+        assert recorded(shell)[0][1] == nanoseconds
+
+
+@pytest.mark.parametrize("command, cause", [
+    ("compare-revisions.sh --build make HEAD", "--build needs --program"),
+    ("compare-revisions.sh --program /bin/true HEAD", "inside the checkout"),
+    ("compare-revisions.sh HEAD", "give --program"),
+    ("compare-revisions.sh HEAD --build true --program suite", "no program named suite"),
+    (f"record-revisions.sh {SCRIPTED} HEAD main", "name the history file first"),
+    (f"record-revisions.sh {SCRIPTED} h.h5 HEAD nowhere", "'nowhere' is not a revision"),
+    (f"record-revisions.sh {SCRIPTED} h.h5 HEAD..HEAD", "no commit"),
+    (f"record-revisions.sh {SCRIPTED} build.sh HEAD", "build.sh"),
+    (f"record-revisions.sh {SCRIPTED} h.h5 HEAD --benchmark_filter=x", "go after --"),
+])
+def test_bad_usage_names_its_cause(shell, project, command, cause):
+    commit_scripted(project, 100)
+    assert cause in shell(command, code=128).stderr
+    assert git(project, "status", "--porcelain") == ""

@@ -1,0 +1,64 @@
+"""A small CMake project in a git repository, whose benchmarks report the times that its commits plant."""
+
+import os
+import subprocess
+
+CMAKE = """cmake_minimum_required(VERSION 3.22)
+project(words CXX)
+find_package(benchmark REQUIRED)
+add_library(words SHARED words.cpp)
+add_executable(my_benchmarks benchmarks.cpp)
+target_link_libraries(my_benchmarks PRIVATE words benchmark::benchmark_main)
+"""
+
+# The cost is in a shared library, so a program that is parted from its own build gives another commit's time.
+BENCHMARKS = """#include <benchmark/benchmark.h>
+double parse_seconds();
+void parse(benchmark::State& state) { for (auto _ : state) state.SetIterationTime(parse_seconds()); }
+void print(benchmark::State& state) { for (auto _ : state) state.SetIterationTime(0.005); }
+BENCHMARK(parse)->UseManualTime();
+BENCHMARK(print)->UseManualTime();
+"""
+
+# The same results with no compiler, for tests that build many times.
+SCRIPT = """#!/bin/sh
+for argument; do
+  case $argument in
+    --help) echo "benchmark [--benchmark_filter=<regex>]"; exit ;;
+    --benchmark_out=*) out=${argument#*=} ;;
+  esac
+done
+echo '{"context": {"host_name": "box"}, "benchmarks": [{"name": "parse", "real_time": TIME}]}' >"$out"
+"""
+
+
+def clean_environment():
+    """Without the user's git settings, and without a judge of their choice."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("GIT_") and name != "BELIEFBENCH"}
+    return {**kept, "GIT_CONFIG_GLOBAL": os.devnull}
+
+
+def git(folder, *arguments):
+    return subprocess.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments],
+                          cwd=folder, env=clean_environment(), check=True, capture_output=True,
+                          text=True).stdout.strip()
+
+
+def commit(folder, files):
+    if not folder.exists():
+        git(folder.parent, "init", "--initial-branch", "main", folder)
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    git(folder, "add", *files)
+    git(folder, "commit", "--allow-empty", "--message", "A change")
+    return git(folder, "rev-parse", "HEAD")
+
+
+def commit_compiled(folder, milliseconds):
+    return commit(folder, {"CMakeLists.txt": CMAKE, "benchmarks.cpp": BENCHMARKS,
+                           "words.cpp": f"double parse_seconds() {{ return {milliseconds}e-3; }}\n"})
+
+
+def commit_scripted(folder, nanoseconds, build="install suite.sh suite"):
+    """It is built by `sh build.sh`, as `suite`."""
+    return commit(folder, {"suite.sh": SCRIPT.replace("TIME", str(nanoseconds)), "build.sh": build})
