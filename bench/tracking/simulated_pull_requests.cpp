@@ -13,7 +13,7 @@ namespace {
 using namespace beliefbench::tracking;
 using beliefbench::Random;
 
-constexpr int kTrials = 2000;
+constexpr int kTrials = 1000;
 constexpr int kCases = 20;
 
 /// One repetition of each case. `spike_share` of the values come out 50% slower.

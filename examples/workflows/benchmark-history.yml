@@ -52,6 +52,7 @@ jobs:
           fi
           echo "$TOOLS/bin" >>"$GITHUB_PATH"
       - uses: actions/checkout@v4
+        with: {submodules: recursive}
       - name: Measure
         run: |
           bash -e -c "$BUILD"

@@ -54,7 +54,7 @@ jobs:
           echo "$TOOLS/bin" >>"$GITHUB_PATH"
       # HEAD is the pull request merged into its base, which is the first parent.
       - uses: actions/checkout@v4
-        with: {fetch-depth: 2}
+        with: {fetch-depth: 2, submodules: recursive}
       - name: Compare with the base
         if: env.AGAINST == 'base'
         run: |

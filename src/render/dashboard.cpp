@@ -20,9 +20,10 @@ const char* tone_name(Dashboard::Tone tone) {
 
 std::string line_html(const Dashboard::Line& line) {
   std::string html;
-  for (const auto& [text, url] : line) {
-    html += is_web_address(url) ? fmt::format("<a href=\"{}\">{}</a>", escape_html(url), escape_html(text))
-                                : escape_html(text);
+  for (const auto& [text, url, unbroken] : line) {
+    const std::string words =
+        unbroken ? "<span class=\"unbroken\">" + escape_html(text) + "</span>" : escape_html(text);
+    html += is_web_address(url) ? fmt::format("<a href=\"{}\">{}</a>", escape_html(url), words) : words;
   }
   return "<p>" + html + "</p>";
 }

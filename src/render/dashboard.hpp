@@ -15,6 +15,7 @@ struct Dashboard {
   struct Span {
     std::string text;
     std::string url = {};
+    bool unbroken = false;  ///< Kept on one line.
   };
   using Line = std::vector<Span>;
 

@@ -17,6 +17,7 @@ std::string_view dashboard_style() {
 [hidden] { display: none !important; }
 body { margin: 0 auto; padding: 1rem; max-width: 90rem; font: 15px/1.45 system-ui, Arial, sans-serif; color: var(--ink);
        background: var(--paper); overflow-wrap: anywhere; }
+.unbroken { white-space: nowrap; }
 a { color: var(--blue); }
 p { margin: .2rem 0; }
 h1 { margin: 0 0 .75rem; font-size: 1.5rem; }
@@ -70,7 +71,8 @@ function add(parent, tag, attributes, text = '') {
 
 function quantity(chart, value) {
   const tiny = value !== 0 && Math.abs(value) < 1e-3;
-  return `${tiny ? value.toExponential() : value.toLocaleString('en', {maximumSignificantDigits: 16})} ${chart.unit}`.trim();
+  const digits = tiny ? value.toExponential() : value.toLocaleString('en', {maximumSignificantDigits: 16});
+  return `${digits} ${chart.unit}`.trim();
 }
 
 function reading(chart, [place, value]) {
@@ -107,6 +109,7 @@ function drawDates(svg, axis, first, last, x, room) {
     const place = first + Math.round(index * (last - first) / (gaps || 1)), time = axis[place][2];
     const day = time.slice(0, 10), text = day !== previous && (!oneDay || index === 0) ? day : time.slice(11, 16);
     const anchor = gaps && index === 0 ? 'start' : gaps && index === gaps ? 'end' : 'middle';
+    add(svg, 'path', {class: 'grid', d: `M${x(place)},${TOP}V${HEIGHT - BOTTOM + 4}`});
     add(svg, 'text', {x: x(place), y: HEIGHT - 4, 'text-anchor': anchor}, text);
     previous = day;
   }
@@ -173,7 +176,9 @@ function draw(box) {
   add(svg, 'path', {class: 'dots', 'stroke-width': points.length > 300 ? 1.6 : points.length > 60 ? 3 : 5,
                     d: points.map(point => `M${spot(point)}h0`).join('')});
   if (chart.line.length) {
-    const frame = add(svg, 'svg', {x: left, width: room, height: HEIGHT - BOTTOM, viewBox: `${left} 0 ${room} ${HEIGHT - BOTTOM}`});
+    // The inner frame cuts off the part of the line that is out of range.
+    const height = HEIGHT - BOTTOM;
+    const frame = add(svg, 'svg', {x: left, width: room, height, viewBox: `${left} 0 ${room} ${height}`});
     add(frame, 'path', {class: 'fit', d: `M${chart.line.map(spot).join('L')}`});
   }
   addReadout(box, svg, chart, points, x, y);
@@ -195,7 +200,10 @@ window.onresize = span.onchange = () => inView.forEach(drawCard);
 span.hidden = axes.every(axis => axis.length <= 50);
 search.oninput = () => {
   const words = search.value.toLowerCase().split(' ');
-  for (const card of cards) card.hidden = !words.every(word => card.querySelector('h3').textContent.toLowerCase().includes(word));
+  for (const card of cards) {
+    const name = card.querySelector('h3').textContent.toLowerCase();
+    card.hidden = !words.every(word => name.includes(word));
+  }
 };
 Object.assign(document.getElementById('controls'), {hidden: false, onsubmit: () => false});
 )js";

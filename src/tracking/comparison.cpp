@@ -72,12 +72,8 @@ bool Comparison::fails(bool strict) const {
 
 Comparison compare(const Measurements& before, const Measurements& after, const Criteria& criteria) {
   Comparison comparison = match_cases(before, after, criteria);
-  std::vector<Finding*> noisy;
-  for (Finding& finding : comparison.findings) {
-    if (!is_noisy(finding.after.kind) || !finding.is_comparable || std::isnan(finding.log_ratio.estimate)) continue;
-    finding.log_ratio = independent_log_ratio(finding.before, finding.after);
-    noisy.push_back(&finding);
-  }
+  const std::vector<Finding*> noisy = testable_findings(comparison);
+  for (Finding* finding : noisy) finding->log_ratio = independent_log_ratio(finding->before, finding->after);
   set_p_values(noisy, change_p);
   for (Finding* finding : noisy) settle(*finding, criteria.alpha, criteria.alpha / static_cast<double>(noisy.size()));
   if (std::any_of(noisy.begin(), noisy.end(), [](const Finding* finding) { return has_only_aggregates(*finding); })) {

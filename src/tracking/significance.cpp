@@ -22,6 +22,15 @@ double size_p(const Finding& finding, double sign) {
   return std::max(by_assumed, shown.t_test_p(sign));
 }
 
+std::vector<Finding*> testable_findings(Comparison& comparison) {
+  std::vector<Finding*> testable;
+  for (Finding& each : comparison.findings) {
+    if (is_noisy(each.after.kind) && each.is_comparable && !std::isnan(each.log_ratio.estimate))
+      testable.push_back(&each);
+  }
+  return testable;
+}
+
 void set_p_values(const std::vector<Finding*>& findings, const ChangeTest& test) {
   for (const double direction : {1.0, -1.0}) {
     std::vector<double> p_values(findings.size());

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "beliefbench/tracking/comparison.hpp"
 #include "beliefbench/tracking/finding.hpp"
 
 namespace beliefbench::tracking {
@@ -15,6 +16,9 @@ inline constexpr std::size_t kFewestForAnInterval = 3;
 /// their own noise, so the change must stand out both from what they show and from a noise that is assumed: some in
 /// each sample, and some between two files that no repetition averages out.
 double size_p(const Finding& finding, double sign);
+
+/// The timings that both sides have, and that measure the same thing.
+std::vector<Finding*> testable_findings(Comparison& comparison);
 
 /// The one-sided p-value of a rise if `sign` is 1, and of a fall if it is -1.
 using ChangeTest = std::function<double(const Finding& finding, double sign)>;

@@ -13,16 +13,7 @@ from pathlib import Path
 import h5py
 import pytest
 
-# A stand-in for a Google Benchmark suite, whose timings are not left to the machine.
-SUITE = """#!/bin/sh
-for argument; do
-  case $argument in
-    --help) echo "benchmark [--benchmark_filter=<regex>]"; exit ;;
-    --benchmark_out=*) out=${argument#*=} ;;
-  esac
-done
-echo '{"benchmarks": [{"name": "a", "real_time": TIME}, {"name": "b", "real_time": 50}]}' >"$out"
-"""
+from tracked_project import SUITE
 
 
 def write_suite(path, text):

@@ -37,8 +37,8 @@ def shell(installed, project):
 
 
 def recorded(shell):
-    rows = json.loads(shell("beliefbench history show h.h5 --metric real_time --format json").stdout)["rows"]
-    return [(row["commit"], round(row["value"] * 1e9)) for row in rows]
+    shown = shell("beliefbench history show h.h5 --filter ^a --metric real_time --format json").stdout
+    return [(row["commit"], round(row["value"] * 1e9)) for row in json.loads(shown)["rows"]]
 
 
 def test_the_documented_steps_lead_from_the_first_commit_to_a_page_that_names_the_slowdown(shell, project, repository):
@@ -84,6 +84,19 @@ def test_another_build_command_starts_afresh(shell, project):
         cached = f"test -f cache || sed s/100/{nanoseconds}/ suite.sh >cache; install cache suite"
         shell(f"record-revisions.sh --build '{cached}' --program suite --rounds 1 h.h5 HEAD")
         assert recorded(shell)[0][1] == nanoseconds
+
+
+def test_each_commit_is_built_with_its_own_submodule(shell, project, tmp_path):
+    commit_scripted(tmp_path / "part", 100)
+    commit_scripted(project, 0, build="install part/suite.sh suite")
+    git(project, "-c", "protocol.file.allow=always", "submodule", "add", "../part")
+    commit_scripted(project, 0, build="install part/suite.sh suite")
+    commit_scripted(project / "part", 200)
+    git(project / "part", "push", "origin", "HEAD:refs/heads/next")
+    git(project, "commit", "--all", "--message", "Take the next part")
+    (tmp_path / "settings").write_text("[protocol.file]\nallow = always\n")
+    shell(f"GIT_CONFIG_GLOBAL={tmp_path}/settings record-revisions.sh {SCRIPTED} --rounds 1 h.h5 HEAD~2..HEAD")
+    assert [nanoseconds for _, nanoseconds in recorded(shell)] == [100, 200]
 
 
 @pytest.mark.parametrize("command, cause", [

@@ -30,10 +30,11 @@ class Run:
         git(folder, "clone", "--depth", "2", remote.as_uri(), self.checkout)
         self.environment = {
             **clean_environment(), **{name: str(value) for name, value in workflow["env"].items()},
-            "PATH": f"{tools}:{os.environ['PATH']}", "BUILD": "sh build.sh", "PROGRAM": "suite", "no_proxy": "127.0.0.1",
+            "PATH": f"{tools}:{os.environ['PATH']}", "BUILD": "sh build.sh", "PROGRAM": "suite",
             "RUNNER_TEMP": str(self.temp), "RESULTS": str(self.temp / "results.json"), "GITHUB_RUN_ID": "1",
             "GITHUB_OUTPUT": str(self.temp / "output"), "GITHUB_STEP_SUMMARY": str(self.temp / "summary"),
-            "GITHUB_SERVER_URL": "https://example.org", "GITHUB_REPOSITORY": "owner/words", **variables}
+            "GITHUB_SERVER_URL": "https://example.org", "GITHUB_REPOSITORY": "owner/words", "no_proxy": "127.0.0.1",
+            **variables}
 
     def step(self, name, code=0):
         done = subprocess.run(["bash", "-e", "-o", "pipefail", "-c", self.steps[name]], cwd=self.checkout,
@@ -118,7 +119,7 @@ def test_nights_add_up_to_a_page_with_an_alarm(start, start_pull_request, remote
 
     commit_scripted(remote, 200)
     run = start_pull_request().step("Compare with the history", code=1)
-    assert (run.temp / "report.md").read_text().startswith("**1 regression in 1 case.**")
+    assert (run.temp / "report.md").read_text().startswith("**1 regression in 2 cases.**")
 
 
 @pytest.mark.parametrize("earlier_nights", [0, 1])
@@ -152,8 +153,8 @@ def test_a_remote_that_cannot_be_reached_starts_no_new_history(start, remote):
 def test_one_comment_is_kept_up_to_date(start_pull_request, remote, github):
     others = [{"id": number, "user": {"login": "someone"}, "body": "<!-- beliefbench -->"} for number in range(120)]
     github.comments += [dict(each) for each in others]
-    for nanoseconds, build, code, words in [(150, "install suite.sh suite", 1, "**1 regression in 1 case.**"),
-                                            (150, "install suite.sh suite", 0, "**No regression found in 1 case.**"),
+    for nanoseconds, build, code, words in [(150, "install suite.sh suite", 1, "**1 regression in 2 cases.**"),
+                                            (150, "install suite.sh suite", 0, "**No regression found in 2 cases.**"),
                                             (150, "false", 125, "**Nothing could be judged.**")]:
         commit_scripted(remote, nanoseconds, build)
         start_pull_request().step("Compare with the base", code).step("Write the comment")

@@ -20,15 +20,16 @@ BENCHMARK(parse)->UseManualTime();
 BENCHMARK(print)->UseManualTime();
 """
 
-# The same results with no compiler, for tests that build many times.
-SCRIPT = """#!/bin/sh
+# A stand-in for a Google Benchmark suite, whose timings are not left to the machine.
+SUITE = """#!/bin/sh
 for argument; do
   case $argument in
     --help) echo "benchmark [--benchmark_filter=<regex>]"; exit ;;
     --benchmark_out=*) out=${argument#*=} ;;
   esac
 done
-echo '{"context": {"host_name": "box"}, "benchmarks": [{"name": "parse", "real_time": TIME}]}' >"$out"
+echo '{"context": {"host_name": "box"},
+       "benchmarks": [{"name": "a", "real_time": TIME}, {"name": "b", "real_time": 50}]}' >"$out"
 """
 
 
@@ -61,4 +62,4 @@ def commit_compiled(folder, milliseconds):
 
 def commit_scripted(folder, nanoseconds, build="install suite.sh suite"):
     """It is built by `sh build.sh`, as `suite`."""
-    return commit(folder, {"suite.sh": SCRIPT.replace("TIME", str(nanoseconds)), "build.sh": build})
+    return commit(folder, {"suite.sh": SUITE.replace("TIME", str(nanoseconds)), "build.sh": build})

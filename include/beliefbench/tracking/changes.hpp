@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,8 +32,11 @@ struct Trend {
   std::vector<Change> changes = {};
   std::vector<double> fitted = {};  ///< Empty for a figure without noise, or with too few points.
   double noise = kUnknown;          ///< The relative standard deviation of one point.
-  /// The noise would hide a step of the threshold's size, even one in the middle of the series.
-  bool too_noisy = false;
+  /// If the noise would hide a step of the threshold's size even in the middle of the series, about the least that
+  /// would show there, as a fraction.
+  std::optional<double> hidden_step = {};
+  /// Points that were worse by more than the threshold and the noise, for too few commits to be a step.
+  std::vector<std::size_t> spikes = {};
 };
 
 struct TrendOptions {

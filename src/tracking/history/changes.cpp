@@ -91,8 +91,12 @@ Trend noisy_trend(std::span<const double> values, bool more_is_better, const Tre
   finder.add_unconfirmed(costs, options.since, trend.changes);
   for (const double cost : fit.fitted) trend.fitted.push_back(std::exp(sign * cost));
   trend.noise = fit.noise;
-  trend.too_noisy =
-      2 * fit.critical * fit.noise / std::sqrt(static_cast<double>(costs.size())) > std::log1p(options.threshold);
+  const double limit = std::log1p(options.threshold);
+  const double least_step = 2 * fit.critical * fit.noise / std::sqrt(static_cast<double>(costs.size()));
+  if (least_step > limit) trend.hidden_step = std::expm1(least_step);
+  for (std::size_t index = 0; index < costs.size(); ++index) {
+    if (costs[index] - fit.fitted[index] > std::max(limit, kSpikeDeviations * fit.noise)) trend.spikes.push_back(index);
+  }
   return trend;
 }
 

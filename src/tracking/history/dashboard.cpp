@@ -104,6 +104,7 @@ class CardWriter {
         constants[place->second].push_back(timeline.series.metric + " " + last_value_text(timeline));
       } else {
         card.charts.push_back(number_of(timeline));
+        if (!timeline.trend.spikes.empty()) card.lines.push_back(spikes_line(timeline));
       }
     }
     for (std::size_t index = 0; index < cards.size(); ++index) {
@@ -122,7 +123,7 @@ class CardWriter {
   }
 
   void add_commit(Dashboard::Line& line, const History::Entry& entry) const {
-    line.insert(line.end(), {links_(entry.commit), {" (" + format_date(entry.time) + ")"}});
+    line.insert(line.end(), {links_(entry.commit), {" "}, {"(" + format_date(entry.time) + ")", "", true}});
   }
 
   Dashboard::Line change_line(const Timeline& timeline, const Change& change) const {
@@ -145,6 +146,16 @@ class CardWriter {
     return line;
   }
 
+  /// A slowdown that is mended within two commits is never an alarm, and would otherwise go unnamed.
+  Dashboard::Line spikes_line(const Timeline& timeline) const {
+    const std::vector<std::size_t>& spikes = timeline.trend.spikes;
+    const auto named = std::span(spikes).last(std::min(spikes.size(), kMostChangesOnCard));
+    Dashboard::Line line{{timeline.series.metric + " was worse, too briefly for an alarm, at "}};
+    for (const std::size_t index : named) line.insert(line.end(), {links_(timeline.commits[index].commit), {", "}});
+    line.back() = {named.size() == spikes.size() ? "." : fmt::format(" and {} before.", spikes.size() - named.size())};
+    return line;
+  }
+
   Dashboard::Line latest_line(const Timeline& timeline) const {
     Dashboard::Line line{{fmt::format("The last {} was {}, at ", timeline.series.metric, last_value_text(timeline))}};
     add_commit(line, timeline.commits.back());
@@ -160,9 +171,9 @@ Dashboard dashboard_of(const History& history, const HistoryQuery& query, const 
   const CommitLinks links(options.commit_url);
   const std::vector<Timeline> timelines = analyse_history(history, query);
   Dashboard dashboard{.title = options.title, .summary = history_summary(timelines)};
-  dashboard.tone = history_fails(timelines)                            ? Dashboard::kBad
-                   : dashboard.summary.front().starts_with("No alarm") ? Dashboard::kGood
-                                                                       : Dashboard::kDoubtful;
+  dashboard.tone = history_fails(timelines)                           ? Dashboard::kBad
+                   : dashboard.summary.front().starts_with(kAllClear) ? Dashboard::kGood
+                                                                      : Dashboard::kDoubtful;
   add_charts(dashboard, history, timelines, links);
   dashboard.sources.push_back(
       {{fmt::format("The threshold is {:g}%{}. Dates are in UTC.", 100 * query.criteria.default_threshold,

@@ -37,7 +37,7 @@ std::string chart_title(const Timeline& timeline) {
   if (trend.fitted.empty())
     return fmt::format("{}, not judged until it has {} commits", timeline.series.metric, kFewestForTrend);
   return fmt::format("{}, with noise of {}{}", timeline.series.metric, percent_text(trend.noise),
-                     trend.too_noisy ? ", which could hide a step" : "");
+                     trend.hidden_step ? ", which could hide a step of " + percent_text(*trend.hidden_step) : "");
 }
 
 /// The fit is made of pieces that are straight in logarithms.
@@ -94,6 +94,9 @@ std::string change_size_text(const Timeline& timeline, const Change& change) {
   if (!(change.before > 0)) return "from 0";
   const double ratio = change.after / change.before;
   if (ratio >= 10) return "×" + significant_digits(ratio, 3);
+  if (ratio > 0 && ratio <= 0.1) return "÷" + significant_digits(1 / ratio, 3);
+  if (timeline.series.kind == MetricKind::kCount && std::abs(ratio - 1) < 0.001)
+    return fmt::format("{:+g}", change.after - change.before);
   return (ratio > 1 ? "+" : "-") + percent_text(std::abs(ratio - 1));
 }
 

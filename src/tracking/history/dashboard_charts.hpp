@@ -20,7 +20,7 @@ class CommitLinks {
   std::string pattern_;
 };
 
-/// "+31.2%", "×40.0", or a status.
+/// "+31%", "×40.0", "÷500", "+1" for a count that hardly moved, or a status.
 std::string change_size_text(const Timeline& timeline, const Change& change);
 reporting::Dashboard::Tone tone_of(const Change& change);
 

@@ -111,12 +111,21 @@ Sheet changes_sheet(const std::vector<Timeline>& timelines) {
 }
 
 std::string render_changes(const std::vector<Timeline>& timelines, Format format) {
-  const Sheet changes = changes_sheet(timelines);
-  if (!changes.rows.empty() || (format != Format::kText && format != Format::kMarkdown)) return render(changes, format);
-  std::string text;
-  for (const std::string& note : changes.notes)
-    text += (format == Format::kText ? reporting::printable(note) : reporting::escape_markdown(note)) + "\n";
-  return text;
+  Sheet changes = changes_sheet(timelines);
+  if (format != Format::kText && format != Format::kMarkdown) return render(changes, format);
+  if (changes.rows.empty()) {
+    std::string text;
+    for (const std::string& note : changes.notes)
+      text += (format == Format::kText ? reporting::printable(note) : reporting::escape_markdown(note)) + "\n";
+    return text;
+  }
+  // A machine's name is long, and the same in every row of most histories.
+  if (timelines.front().machine == timelines.back().machine) {
+    changes.title = "On " + timelines.front().machine;
+    changes.columns.erase(changes.columns.begin());
+    for (std::vector<SheetCell>& row : changes.rows) row.erase(row.begin());
+  }
+  return render(changes, format);
 }
 
 }  // namespace beliefbench::tracking

@@ -8,6 +8,9 @@ namespace beliefbench::tracking {
 
 /// What the table and the pages of a history say alike.
 
+/// How a summary starts if nothing is wrong and all was judged.
+inline constexpr const char* kAllClear = "No alarm";
+
 const char* shape_name(Change::Shape shape);
 /// What a reader should know beside the size of a change, or nothing.
 std::string change_note(const Timeline& timeline, const Change& change);

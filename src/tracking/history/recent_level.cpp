@@ -31,18 +31,23 @@ RecentLevel recent_level(const Timeline& timeline, double level) {
     values.push_back(point.typical());
     logarithms.push_back(std::log(values.back()));
   }
-  if (values.size() < kFewestForTrend) return level_of_few({values, values.back()}, logarithms);
+  if (values.size() < kFewestForTrend)
+    return level_of_few({.values = values, .newest = values.back(), .commits = values.size()}, logarithms);
 
   const Segmentation fit = segment(logarithms, level);
-  RecentLevel recent{.newest = values.back(), .noise = fit.noise, .freedom = fit.freedom};
+  RecentLevel recent{.newest = values.back(), .noise = fit.noise, .freedom = fit.freedom, .commits = values.size()};
+  const auto stray_at = [&](std::size_t index) { return logarithms[index] - fit.fitted[index]; };
+  const auto is_spike = [&](std::size_t index) { return std::abs(stray_at(index)) > kSpikeDeviations * fit.noise; };
   for (std::size_t index = 0; index < values.size(); ++index) {
-    const double stray = logarithms[index] - fit.fitted[index];
-    recent.strays.push_back(stray);
+    if (is_spike(index)) {
+      if (index + kFewestInLevel <= values.size() && (index == 0 || !is_spike(index - 1)))
+        recent.spikes[timeline.commits[index].commit] = stray_at(index);
+      continue;
+    }
     // On a slope, only the last commits are at today's level.
     const bool is_level =
         std::abs(fit.fitted[index] - fit.fitted.back()) <= fit.noise || index + kFewestInLevel >= values.size();
-    if (index >= fit.starts.back() && is_level && std::abs(stray) <= kSpikeDeviations * fit.noise)
-      recent.values.push_back(values[index]);
+    if (index >= fit.starts.back() && is_level) recent.values.push_back(values[index]);
   }
   if (recent.values.empty()) recent.values.push_back(std::exp(fit.fitted.back()));
   return recent;

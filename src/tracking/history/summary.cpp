@@ -4,6 +4,8 @@
 
 #include "beliefbench/model/text.hpp"
 #include "beliefbench/tracking/history_report.hpp"
+#include "numerics/median.hpp"
+#include "tracking/history/presentation.hpp"
 #include "tracking/wording.hpp"
 
 namespace beliefbench::tracking {
@@ -14,15 +16,20 @@ namespace {
 struct QuietSeries {
   std::size_t unconfirmed = 0;
   std::size_t too_short = 0;
-  std::size_t too_noisy = 0;
-  std::size_t judged = 0;
+  std::vector<double> hidden_steps = {};
+  std::size_t timings = 0;  ///< These and the others were judged in full.
+  std::size_t others = 0;
 
   void count(const Timeline& timeline) {
     if (timeline.has_alarm() || timeline.missing_from) return;
     const Trend& trend = timeline.trend;
-    const bool stands_out = !trend.changes.empty() && trend.changes.back().shape == Change::kUnconfirmed;
-    const bool is_short = is_noisy(timeline.series.kind) && trend.fitted.empty();
-    ++(stands_out ? unconfirmed : is_short ? too_short : trend.too_noisy ? too_noisy : judged);
+    if (!trend.changes.empty() && trend.changes.back().shape == Change::kUnconfirmed) {
+      ++unconfirmed;
+    } else if (trend.hidden_step) {
+      hidden_steps.push_back(*trend.hidden_step);
+    } else {
+      ++(!is_noisy(timeline.series.kind) ? others : trend.fitted.empty() ? too_short : timings);
+    }
   }
 };
 
@@ -58,12 +65,18 @@ std::vector<std::string> history_summary(const std::vector<Timeline>& timelines)
   say(quiet.unconfirmed, "series", "stood out at the last one or two commits, which may be a spike");
   say(quiet.too_short, "series",
       fmt::format("of timings cannot be judged yet: each needs {} commits", kFewestForTrend));
-  say(quiet.too_noisy, "series", "of timings could hide a step of the threshold's size in the noise");
+  if (!quiet.hidden_steps.empty()) {
+    say(quiet.hidden_steps.size(), "series",
+        fmt::format("of timings could hide a step past the threshold in the noise, typically one of up to {}",
+                    percent_text(median(quiet.hidden_steps))));
+  }
   if (const auto lagging = lagging_machines(timelines); !lagging.empty())
     sentences.push_back(fmt::format("The newest commits were not measured on {}.", joined(lagging)));
-  if (sentences.empty()) return {fmt::format("No alarm in {} series.", timelines.size())};
-  if (alarms == 0 && quiet.judged > 0)
-    sentences.push_back(fmt::format("That leaves {} series without an alarm.", quiet.judged));
+  if (sentences.empty()) return {fmt::format("{} in {} series.", kAllClear, timelines.size())};
+  if (alarms == 0 && quiet.timings + quiet.others > 0) {
+    sentences.push_back(fmt::format("That leaves {} and {} without an alarm.", counted(quiet.timings, "timing"),
+                                    counted(quiet.others, "other figure")));
+  }
   return sentences;
 }
 

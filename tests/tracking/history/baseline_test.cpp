@@ -51,18 +51,35 @@ TEST_CASE("a change that the newest commit may have made is judged neither way")
   CHECK(timing_against(improved, 1).verdict == Verdict::kInconclusive);
 }
 
-TEST_CASE("one spike is forgiven, but not many") {
+TEST_CASE("one spike is forgiven, even of two commits, but not many") {
   History history;
   const auto add_spike = [&] {
     add_level(history, 6, {{"a", 1}});
-    add_level(history, 1, {{"a", 2}});
+    add_level(history, 2, {{"a", 2}});
     add_level(history, 6, {{"a", 1}});
   };
   add_spike();
   CHECK(timing_against(history, 1.8).verdict == Verdict::kSlower);
   add_spike();
-  CHECK(timing_against(history, 1.8).note == "2 of the last 26 commits strayed about as far, and came back");
+  CHECK(timing_against(history, 1.8).note == "2 of the last 28 commits had a spike about as large");
   CHECK(timing_against(history, 4).verdict == Verdict::kSlower);
+}
+
+TEST_CASE("spikes in several timings put a like change of any in doubt, and those in one do not") {
+  const auto verdict_after = [](const std::vector<std::string>& spiked) {
+    History history;
+    const std::map<std::string, double> usual{{"a", 1}, {"b", 1}, {"c", 1}, {"d", 1}};
+    add_level(history, 6, usual);
+    for (const std::string& name : spiked) {
+      std::map<std::string, double> disturbed = usual;
+      disturbed[name] = 2;
+      add_level(history, 1, disturbed);
+      add_level(history, 6, usual);
+    }
+    return timing_against(history, 1.8).verdict;
+  };
+  CHECK(verdict_after({"b", "b", "b"}) == Verdict::kSlower);
+  CHECK(verdict_after({"b", "c", "d"}) == Verdict::kInconclusive);
 }
 
 TEST_CASE("a short history finds a large change, and vouches for nothing") {
@@ -115,6 +132,7 @@ TEST_CASE("a pull request answers for the cases that it drops, and not for those
   CHECK(comparison.count(Verdict::kVanished) == 1);
   CHECK(finding_of(comparison, "dropped", "status").verdict == Verdict::kVanished);
   CHECK(finding_of(comparison, "new", "status").verdict == Verdict::kAdded);
+  CHECK(finding_of(against(history, {timed_case("gone", {2})}), "gone", "real_time").verdict == Verdict::kSlower);
 }
 
 TEST_CASE("the figures that a history keeps are judged, and a timing that it lacks is said to be open") {

@@ -37,7 +37,8 @@ TEST_CASE("the dashboard leads with the worst alarm, and has every series") {
         "Alarms, worst, bad, Improvements, better, mended, Vanished, gone, Every series, bad, better, flat, gone, "
         "mended, worst");
   CHECK(page.find("real_time stepped from 240 ns to 480 ns (+100%) at <a "
-                  "href=\"https://example.org/commit/c10\">c10</a> (2024-01-11)") != std::string::npos);
+                  "href=\"https://example.org/commit/c10\">c10</a> <span class=\"unbroken\">(2024-01-11)") !=
+        std::string::npos);
 
   const nlohmann::json data = charts_in(page);
   const nlohmann::json& worst = data["charts"].back();
@@ -47,6 +48,16 @@ TEST_CASE("the dashboard leads with the worst alarm, and has every series") {
   CHECK(worst["marks"].dump() == R"([[9,10,"bad","step +100%"]])");
   CHECK(worst["line"].dump() == "[[0,240],[9,240],[10,480],[19,480]]");
   CHECK(data["axes"][0][10].dump() == R"(["c10","https://example.org/commit/c10","2024-01-11T00:00:00Z"])");
+}
+
+TEST_CASE("a slowdown that was mended within two commits is named on its card") {
+  History history;
+  add_level(history, 3, {{"a", 1}});
+  add_level(history, 2, {{"a", 1.45}});
+  add_level(history, 5, {{"a", 1}});
+  const std::string page = history_dashboard(history);
+  CHECK(outline_of(page) == "Every series, a");
+  CHECK(page.find("real_time was worse, too briefly for an alarm, at c3, c4.") != std::string::npos);
 }
 
 TEST_CASE("a chart keeps each value at its commit when some commits lack it") {

@@ -21,7 +21,8 @@ TEST_CASE("a case that stopped being measured is named, until it is back or acce
   add_level(history, 8, {{"a", 1}, {"b", 1}});
   CHECK(summary_of(history) == "No alarm in 4 series.");
   add_level(history, 2, {{"a", 1}});
-  CHECK(summary_of(history) == "1 case stopped being measured. That leaves 2 series without an alarm.");
+  CHECK(summary_of(history) ==
+        "1 case stopped being measured. That leaves 1 timing and 1 other figure without an alarm.");
   const std::vector<Timeline> timelines = analyse_history(history, {});
   const Sheet sheet = changes_sheet(timelines);
   REQUIRE(sheet.rows.size() == 1);
@@ -50,7 +51,8 @@ TEST_CASE("a case is not missed on a machine that never had it, but a machine th
   add_measurements(history, suite_of({timed_case("b", {1})}), {"c0", "arm", 1'704'067'200}, {.metrics = {"status"}});
   add_level(history, 8, {{"a", 1}});
   CHECK(summary_of(history) ==
-        "The newest commits were not measured on arm (since 2024-01-01). That leaves 3 series without an alarm.");
+        "The newest commits were not measured on arm (since 2024-01-01). That leaves 1 timing and 2 other figures "
+        "without an alarm.");
 }
 
 TEST_CASE("what is too short, too noisy or too new to judge is not called free of alarms") {
@@ -63,6 +65,7 @@ TEST_CASE("what is too short, too noisy or too new to judge is not called free o
   History noisy;
   for (int commit = 0; commit < 10; ++commit) add_level(noisy, 1, {{"a", commit % 2 == 0 ? 1 : 1.2}});
   CHECK(summary_of(noisy).starts_with("1 series of timings could hide a step"));
+  CHECK(summary_of(noisy).ends_with("That leaves 0 timings and 1 other figure without an alarm."));
 }
 
 }  // namespace beliefbench::tracking
