@@ -138,6 +138,8 @@ def test_a_pull_request_is_judged_against_the_history(beliefbench, tmp_path):
     assert (found["case0", "real_time"], found["case1", "status"]) == ("slower", "vanished")
     assert "name it first" in beliefbench("compare new.json history.h5", code=2).stderr
     assert "--machine" in beliefbench("compare now.json new.json --machine box", code=2).stderr
+    (tmp_path / "other.json").write_text((tmp_path / "new.json").read_text().replace("box", "runner"))
+    assert "measured on 'runner'" in beliefbench("compare history.h5 other.json --filter case", code=2).stderr
 
     beliefbench("history add history.h5 new.json --commit c6")
     assert re.search("case1 .*vanished", beliefbench("history check history.h5").stdout)

@@ -108,10 +108,11 @@ std::string baseline_note(const Baseline& baseline, const History::Entry& newest
 Comparison compare_with_history(const History& history, const std::string& source, const Measurements& after,
                                 const Criteria& criteria, const BaselineOptions& options) {
   if (after.cases.empty()) throw InputError(after.source + " has no case to judge");
-  const HistoryQuery query{
-      .criteria = {.filter = criteria.filter, .alpha = criteria.alpha},
-      .machine = options.machine.empty() ? machine_to_judge_on(history, source, after) : options.machine,
-      .last = options.last.value_or(kUsualBaselineCommits)};
+  // Not inside the braces below: if it throws there, GCC 12 destroys the filter twice.
+  const std::string machine = options.machine.empty() ? machine_to_judge_on(history, source, after) : options.machine;
+  const HistoryQuery query{.criteria = {.filter = criteria.filter, .alpha = criteria.alpha},
+                           .machine = machine,
+                           .last = options.last.value_or(kUsualBaselineCommits)};
   const std::vector<Timeline> timelines = collect_timelines(history, query);
   Baseline baseline = baseline_of(timelines, source, after, criteria.alpha);
   Measurements judged = after;
@@ -119,7 +120,7 @@ Comparison compare_with_history(const History& history, const std::string& sourc
     if (baseline.places.contains(each.id))
       align_figures(baseline.measurements.cases[baseline.places.at(each.id)], each);
   }
-  const History::Entry& newest = newest_commit(timelines, query.machine);
+  const History::Entry& newest = newest_commit(timelines, machine);
   baseline.measurements.context = {{"toolchain", newest.toolchain}};
   judged.context = {{"toolchain", toolchain_of(after)}};
 
