@@ -21,6 +21,6 @@ add_custom_target(beliefbench_python ALL
   DEPENDS beliefbench_core beliefbench_program VERBATIM)
 
 if(SKBUILD)
-  install(TARGETS beliefbench_core beliefbench_program DESTINATION beliefbench COMPONENT wheel)
-  install(TARGETS beliefbench_program DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+  install(TARGETS beliefbench_core beliefbench_program DESTINATION beliefbench COMPONENT wheel EXCLUDE_FROM_ALL)
+  install(TARGETS beliefbench_program DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel EXCLUDE_FROM_ALL)
 endif()

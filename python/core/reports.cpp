@@ -48,7 +48,7 @@ void report(const ResultsSource& source, const std::string& out, const std::stri
   Call call;
   call.run([&] {
     Page page = results_report(results, title, filters);
-    if (history) page.sections.push_back(tracking::trend_section(*history));
+    if (history) tracking::add_trend_section(page, *history);
     write_page(page, out, figures, call.stop_requested());
   });
 }

@@ -137,10 +137,12 @@ std::string panel_settings(const Panel& panel, double plot_width) {
     }
   }
   std::string out = axis_commands('x', panel.x, xs) + axis_commands('y', panel.y, ys) + "  unset arrow; unset label\n";
-  // gnuplot would put the y axis's title off the page when its numbers are long.
+  // gnuplot would put an axis's title off the page when its ticks are long.
   out += fmt::format(
-      "  set xlabel {} noenhanced offset 0,0.4\n  set label {} at graph {:.3f},0.5 center rotate by 90 noenhanced\n",
-      gnuplot_string(panel.x.title), gnuplot_string(panel.y.title), (kLineHeight - kAxisRoom) / plot_width);
+      "  set label {} at graph 0.5,{:.3f} center noenhanced\n  set label {} at graph {:.3f},0.5 center rotate by 90 "
+      "noenhanced\n",
+      gnuplot_string(panel.x.title), -kLineHeight * (has_slanted_ticks(panel.x) ? 4.8 : 2.4) / kPlotHeight,
+      gnuplot_string(panel.y.title), (kLineHeight - kAxisRoom) / plot_width);
   for (const AxisLabel& marker : panel.markers) {
     out += fmt::format(
         "  set arrow from first {0}, graph 0 to first {0}, graph 1 nohead dt 3 lc rgb '#B00020'\n"

@@ -40,52 +40,15 @@ sup { margin-left: .1em; color: #b00020; line-height: 0; }
 tr.break { border-top: 1px solid #ddd; }
 tbody tr:hover { background: #f1f5f9; }
 @media (max-width: 44rem) {
-    .sheet:not(.small) figcaption::after { content: " (scroll sideways for more)";
-font - weight : 400;
-color : #555;
+  .sheet:not(.small) figcaption::after { content: " (scroll sideways for more) "; font-weight: 400; color: #555; }
+  .small table, .small tbody { display: block; }
+  .small thead { display: none; }
+  .small tr { display: flex; flex-wrap: wrap; padding: .3rem 0; border-top: 1px solid #ddd; }
+  .small td { min-width: 0; padding-left: 0; white-space: normal; }
+  .small td:first-child { flex-basis: 100%; font-weight: 600; }
+  .small td + td::before { content: attr(data-heading) " "; color: #666; }
 }
-.small table, .small tbody {
-display:
-  block;
-}
-.small thead {
-display:
-  none;
-}
-.small tr {
-display:
-  flex;
-  flex - wrap : wrap;
-padding:
-  .3rem 0;
-  border - top : 1px solid #ddd;
-}
-.small td {
-  min - width : 0;
-  padding - left : 0;
-  white - space : normal;
-}
-.small td : first - child {
-  flex - basis : 100 % ;
-  font - weight : 600;
-}
-.small td + td::before {
-content:
-  attr(data - heading) " ";
-color:
-# 666;
-}
-}
-@media print{nav{display : none;
-}
-.scroll {
-overflow:
-  visible;
-}
-.figures figure {
-  break - inside : avoid;
-}
-}
+@media print { nav { display: none; } .scroll { overflow: visible; } .figures figure { break-inside: avoid; } }
 )";
 
 // As an image, a figure can neither run a script nor share its element ids with the next.

@@ -87,12 +87,16 @@ Page results_report(const Results& results, const std::string& title, const RowF
   Page page{title, status_counts(digest) + (filters.empty() ? "" : " Filters: " + joined(filters, "; ") + ".")};
 
   const Ranking ranking(digest);
-  add_section(page.opening, {.title = "Findings", .terms = findings_of(ranking, true)});
+  // A study of budgets or fits may have few exact cases or sizes, and then its Pareto section is the answer.
+  const bool trades_off = exact.size() < digest.summaries().size();
+  if (!trades_off || ranking.ranked().size() > 1)
+    add_section(page.opening, {.title = "Findings", .terms = findings_of(ranking, true)});
   add_section(page.opening, {.title = "The constructions",
                              .sheets = ranking.headline().empty() ? std::vector<Sheet>()
                                                                   : std::vector{summary_sheet(ranking, options.format)},
                              .terms = construction_terms(digest.summaries())});
-  add_section(page.sections, {"Overview", {}, overview_figures(ranking)});
+  if (!trades_off || group_by(ranking.series(), {kOutputs}).size() > 1)
+    add_section(page.sections, {"Overview", {}, overview_figures(ranking)});
   add_section(page.sections,
               {"Error against parameters", {}, tradeoff_figures(digest), {pareto_sheet(digest, options)}});
   add_section(page.sections, {"Against n", {}, growth_figures(digest, kOutputs)});

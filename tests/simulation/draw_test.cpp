@@ -59,7 +59,7 @@ double p_value(const Kernel& counts, const Kernel& kernel) {
     statistic += pooled_excess * pooled_excess / std::max(pooled, kLeastExpected);
     if (pooled < kLeastExpected) --freedom;
   }
-  return cdf(complement(boost::math::chi_squared(freedom), statistic));
+  return cdf(complement(boost::math::chi_squared(std::max(freedom, 1.0)), statistic));
 }
 
 constexpr std::int64_t kSamples = 20'000;
