@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -27,8 +28,13 @@ def project(tmp_path):
 
 @pytest.fixture
 def shell(installed, project):
+    # The project is built with the compiler and the Google Benchmark that this one was.
+    settings = (Path(os.environ["BELIEFBENCH_BUILD_DIR"]) / "CMakeCache.txt").read_text()
+    cache = dict(re.findall(r"^(\w+):\w+=(.*)", settings, re.MULTILINE))
+    environment = {**clean_environment(), "PATH": f"{installed}:{os.environ['PATH']}",
+                   "CXX": cache["CMAKE_CXX_COMPILER"], "benchmark_DIR": cache.get("benchmark_DIR", "")}
+
     def run(commands, code=0):
-        environment = {**clean_environment(), "PATH": f"{installed}:{os.environ['PATH']}"}
         done = subprocess.run(["bash", "-ec", commands], cwd=project, env=environment, text=True, capture_output=True)
         assert done.returncode == code, done.stdout + done.stderr
         return done
