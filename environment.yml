@@ -34,10 +34,13 @@ dependencies:
   - tqdm
   # Tests and examples
   - actionlint
+  - curl
   - git
   - h5netcdf
   - h5py
+  - jq
   - matplotlib-base
   - pytest
+  - pyyaml
   - scikit-learn
   - xarray

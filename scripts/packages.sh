@@ -17,7 +17,8 @@ declare -A groups=(
   [python]="python3-dev:cmake.python pybind11-dev:cmake.python
     python3-numpy:py.numpy python3-pandas:py.pandas python3-cloudpickle:py.cloudpickle python3-tqdm:py.tqdm"
   [test]="git:git python3-pytest:py.pytest python3-h5py:py.h5py python3-numpy:py.numpy python3-pandas:py.pandas
-    python3-xarray:py.xarray python3-h5netcdf:py.h5netcdf python3-sklearn:py.sklearn python3-matplotlib:py.matplotlib"
+    python3-xarray:py.xarray python3-h5netcdf:py.h5netcdf python3-sklearn:py.sklearn python3-matplotlib:py.matplotlib
+    python3-yaml:py.yaml curl:curl jq:jq"
   [extras]="openmpi-bin:mpirun texlive-latex-base:pdflatex texlive-latex-recommended: dpkg-dev: file:file graphviz:dot"
   [experiments]="libbenchmark-tools: python3-scipy:"
   [lint]="clang-format: clang-tidy: libomp-dev: shellcheck:shellcheck flake8: mypy:"

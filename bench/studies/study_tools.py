@@ -1,4 +1,4 @@
-"""What the studies with figures of their own share. BELIEFBENCH_PROGRAM names a program to use instead of building."""
+"""What the studies' scripts share. BELIEFBENCH_PROGRAM names a program to use instead of building."""
 
 import argparse
 import json
@@ -20,16 +20,20 @@ class Panel(NamedTuple):
     series: Mapping[str, Sequence[tuple[float, float]]]
 
 
+def find_program() -> str:
+    if program := os.environ.get("BELIEFBENCH_PROGRAM"):
+        return program
+    subprocess.run([ROOT / "scripts/build.sh"], stdout=sys.stderr, check=True)
+    return str(ROOT / "build/beliefbench")
+
+
 def run(name: str, description: Optional[str], *flags: str) -> tuple[Path, list[Row]]:
     """Runs or resumes bench/studies/NAME.toml, and gives the output folder and the rows."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("out", nargs="?", type=Path, default=ROOT / "build/studies" / name)
     out = parser.parse_args().out
     out.mkdir(parents=True, exist_ok=True)
-    program = os.environ.get("BELIEFBENCH_PROGRAM")
-    if not program:
-        subprocess.run([ROOT / "scripts/build.sh"], check=True, stdout=sys.stderr)
-        program = str(ROOT / "build/beliefbench")
+    program = find_program()
     results = out / "results.h5"
     subprocess.run([program, "run", ROOT / f"bench/studies/{name}.toml", "--out", results, *flags], check=True,
                    stdout=subprocess.DEVNULL)

@@ -7,14 +7,14 @@ BELIEFBENCH_PROGRAM names a program to use instead of building one.
 import argparse
 import csv
 import json
-import os
 import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
-from typing import Any, Iterable, NamedTuple, Optional
+from typing import Iterable, NamedTuple, Optional
 
-ROOT = Path(os.path.relpath(Path(__file__).resolve().parents[2]))
+from study_tools import ROOT, Row, find_program
+
 COLUMNS = "case_id,construction,k,n,target,seed,tolerance,status,message,error_tv,commit,cpu,simd_target"
 NOTES = """\
 A figure under "fitted" is the least size at which a fit came within the tolerance in total variation, as the exact
@@ -22,8 +22,6 @@ evaluator measured it. For the random kernels it is the least, the median and th
 witness for that kernel. **A failed fit is evidence, not proof**: a smaller network may exist that the search missed.
 "> M" means that no fit up to size M succeeded. At (k, n) = (1, 2), parity is the counterexample to Theorem 8.
 """
-
-Row = dict[str, Any]
 
 
 class Problem(NamedTuple):
@@ -45,13 +43,6 @@ class Outcome(NamedTuple):
 
     def text(self) -> str:
         return f"> {self.largest_tried}" if self.least_size is None else str(self.least_size)
-
-
-def find_program() -> str:
-    if program := os.environ.get("BELIEFBENCH_PROGRAM"):
-        return program
-    subprocess.run([ROOT / "scripts/build.sh"], stdout=sys.stderr, check=True)
-    return str(ROOT / "build/beliefbench")
 
 
 def rows_from(program: str, *arguments: str) -> list[Row]:

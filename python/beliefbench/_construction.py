@@ -71,7 +71,7 @@ class _Pickler(cloudpickle.CloudPickler):
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, functools._lru_cache_wrapper):
-            return _cached, (value.__wrapped__, value.cache_parameters())
+            return _cached, (value.__wrapped__, value.cache_parameters())  # type: ignore[attr-defined]
         return super().reducer_override(value)
 
 

@@ -61,7 +61,7 @@ def _holds_samples(name: str, array: NDArray[Any], prefers_samples: bool) -> boo
 
 
 def read_data(name: str, value: Any, prefers_samples: bool = False) -> PathLike | Samples | _core.Kernel:
-    """Floats in a kernel's shape are a kernel. With `prefers_samples`, whole ones are so only if their rows sum to 1."""
+    """Floats in a kernel's shape are a kernel. With `prefers_samples`, whole ones must also sum to 1 by row."""
     if isinstance(value, (str, os.PathLike)):
         return value
     if is_frame(value):

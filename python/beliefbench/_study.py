@@ -30,10 +30,11 @@ def frame_of_sheet(sheet: str) -> pd.DataFrame:
 
     parsed = json.loads(sheet)
     frame = pd.DataFrame(parsed["rows"], columns=[*parsed["columns"], "notes"], dtype=object)
+    infinite = ("Infinity", "-Infinity")
     # Counts of any size stay exact, as Python's integers.
     for name in parsed["columns"]:
         if not any(isinstance(value, int) and abs(value) > 2**53 for value in frame[name]):
-            frame[name] = pd.Series([float(each) if each in ("Infinity", "-Infinity") else each for each in frame[name]])
+            frame[name] = pd.Series([float(cell) if cell in infinite else cell for cell in frame[name]])
     frame.attrs["notes"] = parsed["notes"]
     return frame
 
@@ -102,8 +103,9 @@ def run(study: PathLike | None = None, *, construction: str | Function | Iterabl
     >>> rows.groupby("construction")["status"].first().to_dict()
     {'coin': 'above-tolerance', 'gray': 'ok'}
     """
-    is_list = isinstance(construction, Iterable) and not isinstance(construction, str)
-    listed: list[Any] = list(construction if is_list else [construction])  # type: ignore[arg-type]
+    listed: list[Any] = [construction]
+    if isinstance(construction, Iterable) and not isinstance(construction, str):
+        listed = list(construction)
     if construction is not None:
         for each in listed:
             if not isinstance(each, str) and not callable(each):

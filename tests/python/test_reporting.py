@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import shutil
-import shutil
 import subprocess
 from html.parser import HTMLParser
 from pathlib import Path

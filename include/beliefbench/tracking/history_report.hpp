@@ -40,7 +40,7 @@ std::vector<std::string> write_history_dashboard(const std::filesystem::path& hi
 /// The part of the HTML report that shows a history file: its changes, and a figure for each case, those that
 /// changed first. Throws InputError if the file is not a history.
 Section trend_section(const std::filesystem::path& history_file, const HistoryQuery& query = {});
-/// Adds that section to a page: first if an alarm stands or a case has vanished, and otherwise last.
+/// Adds that section to a page, last. If an alarm stands or a case has vanished, it is first and the page opens so.
 void add_trend_section(Page& page, const std::filesystem::path& history_file, const HistoryQuery& query = {});
 
 }  // namespace beliefbench::tracking

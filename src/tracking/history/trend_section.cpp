@@ -87,8 +87,13 @@ Section trend_section(const std::filesystem::path& history_file, const HistoryQu
 
 void add_trend_section(Page& page, const std::filesystem::path& history_file, const HistoryQuery& query) {
   const std::vector<Timeline> timelines = analyse_history(read_history(history_file), query);
-  page.sections.insert(history_fails(timelines, true) ? page.sections.begin() : page.sections.end(),
-                       section_of(timelines));
+  if (!history_fails(timelines, true)) {
+    page.sections.push_back(section_of(timelines));
+    return;
+  }
+  page.opening.insert(page.opening.begin(),
+                      {.title = "The history needs attention", .paragraphs = history_summary(timelines)});
+  page.sections.insert(page.sections.begin(), section_of(timelines));
 }
 
 }  // namespace beliefbench::tracking

@@ -118,7 +118,8 @@ TEST_CASE("a history of format version 1 opens, and gives its trend figures") {
   CHECK(panel.y.title == "real_time (ns)");
   Page page{.sections = {{"Study"}}};
   add_trend_section(page, testing::source_path("tests/data/history-v1.h5"));
-  CHECK(page.sections.front().paragraphs.at(0).starts_with("1 alarm"));
+  CHECK(page.opening.at(0).paragraphs.at(0).starts_with("1 alarm"));
+  CHECK(page.sections.front().title == "Trends");
 }
 
 }  // namespace beliefbench::tracking
