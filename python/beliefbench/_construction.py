@@ -7,6 +7,7 @@ import pickle
 import re
 import sys
 import traceback
+import types
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,7 @@ import cloudpickle
 
 from . import _core
 from ._core import InputError, Unsupported
-from ._fingerprint import Fingerprint
+from ._fingerprint import Fingerprint, is_own_source
 from ._network import Network, Reals
 
 
@@ -66,10 +67,21 @@ def _cached(function: Callable[..., Any], settings: dict[str, Any]) -> Callable[
     return functools.lru_cache(**settings)(function)
 
 
+def _empty_module(name: str) -> types.ModuleType:
+    sys.modules[name] = types.ModuleType(name)
+    return sys.modules[name]
+
+
 class _Pickler(cloudpickle.CloudPickler):
-    """A function under functools.cache would be sent by its name, which the worker does not know."""
+    """Also sends what cloudpickle would only name, or refuse: caches, and the user's modules, cycles and all."""
 
     def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, types.ModuleType) and is_own_source(value):
+            variables = {name: list(each) if name == "__path__" else each for name, each in vars(value).items()
+                         if name not in ("__builtins__", "__loader__", "__spec__")}
+            return _empty_module, (value.__name__,), variables
+        if isinstance(value, functools.cached_property):
+            return functools.cached_property, (value.func,), {"attrname": value.attrname}
         if isinstance(value, functools._lru_cache_wrapper):
             return _cached, (value.__wrapped__, value.cache_parameters())  # type: ignore[attr-defined]
         return super().reducer_override(value)
@@ -86,7 +98,7 @@ def send_to_workers(function: Function, folder: Path) -> tuple[str, list[bytes]]
         for module in registered:
             cloudpickle.register_pickle_by_value(sys.modules[module])
         with open(folder / name, "wb") as file:
-            _Pickler(file).dump((name, fingerprint.hash, function))
+            _Pickler(file).dump((name, fingerprint.hash, fingerprint.modules, function))
     except (pickle.PicklingError, TypeError, AttributeError, ValueError, RecursionError) as error:
         raise InputError(f"{name} cannot be sent to the process that measures it: {error}") from error
     finally:
@@ -101,7 +113,7 @@ def send_to_workers(function: Function, folder: Path) -> tuple[str, list[bytes]]
 
 def serve(file: str) -> None:
     """Measures one case for the study that started this process. What the function raises becomes the row's message."""
-    name, content_hash, function = pickle.loads(Path(file).read_bytes())
+    name, content_hash, _, function = pickle.loads(Path(file).read_bytes())
 
     def build(*arguments: object) -> Union[_core.Network, tuple[bool, str]]:
         try:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,8 +46,12 @@ def _samples_of(name: str, table: Any) -> Samples:
     frame = pd.DataFrame(table)
     if frame.empty or frame.columns.nlevels > 1:
         raise InputError(f"`{name}` must have at least one sample, and one row of column names")
-    has_header = not all(isinstance(column, (int, np.integer)) for column in frame.columns)
-    return Samples(frame.to_csv(index=False, header=has_header).encode(errors="replace"), has_header)
+    has_header = any(not name.isdecimal() for name in (str(column).strip() for column in frame.columns) if name)
+    text = frame.to_csv(index=False, header=has_header, na_rep="NA")
+    if re.search(r'^[" \t]*[#%/@]', text, re.MULTILINE):
+        # An empty first column, which the reader skips, keeps a row from looking like a comment.
+        text = frame.set_axis([""] * len(frame)).to_csv(header=has_header, na_rep="NA")
+    return Samples(text.encode(errors="replace"), has_header)
 
 
 def _holds_samples(name: str, array: NDArray[Any], prefers_samples: bool) -> bool:
@@ -76,13 +81,18 @@ def read_data(name: str, value: Any, prefers_samples: bool = False) -> PathLike 
 
 def header_setting(data: list[Any]) -> dict[str, str]:
     """DataFrames are known to have a header, so the reader need not tell."""
-    return {"header": "yes"} if data and all(isinstance(each, Samples) and each.has_header for each in data) else {}
+    tables = [each for each in data
+              if isinstance(each, Samples) or (not isinstance(each, _core.Kernel) and os.path.exists(each))]
+    known = tables and all(isinstance(each, Samples) and each.has_header for each in tables)
+    return {"header": "yes"} if known else {}
 
 
 def keep_file(data: PathLike | Samples | _core.Kernel, folder: Path) -> PathLike:
     """Writes what is in memory to a file that is named by its content."""
     if not isinstance(data, (Samples, _core.Kernel)):
         return data
+    if not folder.parent.is_dir():
+        raise InputError(f"the folder '{folder.parent}' does not exist")
     folder.mkdir(exist_ok=True)
     file = folder / (data.hash() + (".csv" if isinstance(data, Samples) else ".h5"))
     if isinstance(data, Samples):

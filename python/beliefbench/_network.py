@@ -166,7 +166,7 @@ class Network:
 
     def __reduce__(self) -> tuple[Any, ...]:
         layers = [[part for part in self._core.layer(index) if part is not None] for index in range(self.depth)]
-        return Network, (layers, self.rbm, self.k)
+        return Network, (layers, self.rbm, self.k), {"figures": self.figures}
 
     def __repr__(self) -> str:
         return f"<{self._core.describe()}>"
@@ -211,7 +211,8 @@ def show(network: Network | PathLike, layers: int | Iterable[int] | None = None,
     ...
     """
     most = 100_000
-    listed = [] if layers is None else list(islice(layers, most + 1)) if isinstance(layers, Iterable) else [layers]
+    given: Any = layers.tolist() if isinstance(layers, np.ndarray) else () if layers is None else layers
+    listed = list(islice(given, most + 1)) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if len(listed) > most:
         raise TooLarge(f"`layers` has more than {most} values")
     return Text(core_of(network).show(word("format", format), [integer("layers", each, 0) for each in listed]))

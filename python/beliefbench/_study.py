@@ -75,16 +75,20 @@ def read_results(file: PathLike, newest: bool = False) -> pd.DataFrame:
     return _frame_of_results(*_core.read_results(path("file", file), switch("newest", newest), warn))
 
 
-def _keep_data(settings: dict[str, Any]) -> dict[str, Any]:
-    """Saves arrays and DataFrames beside the results, so that the rows name files that can be read again."""
-    folder = Path(os.fsdecode(path("out", settings.get("out") or "results.h5")) + ".inputs")
-    data = {}
-    for name in DATA_SETTINGS:
-        value = settings.get(name)
-        is_list = name == "target" and isinstance(value, (list, tuple)) and all(
-            isinstance(each, (str, os.PathLike, np.ndarray)) or is_frame(each) for each in value)
-        if value is not None:
-            data[name] = [read_data(name, each) for each in (value if is_list else [value])]
+def _targets_in(value: Any) -> list[Any]:
+    """A collection of names, paths, arrays or DataFrames is several targets. Nested lists of numbers are one."""
+    is_numeric = isinstance(value, np.ndarray) and value.dtype.kind not in "UO"
+    if is_numeric or is_frame(value) or isinstance(value, (str, bytes)) or not isinstance(value, Iterable):
+        return [value]
+    items = list(value)
+    is_several = all(isinstance(each, (str, os.PathLike, np.ndarray)) or is_frame(each) for each in items)
+    return items if is_several else [items]
+
+
+def _keep_data(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Saves arrays and DataFrames in the folder, so that the rows name files that can be read again."""
+    data = {name: [read_data(name, each) for each in (_targets_in(value) if name == "target" else [value])]
+            for name, value in settings.items() if name in DATA_SETTINGS and value is not None}
     files = {name: [keep_file(each, folder) for each in values] for name, values in data.items()}
     return {**header_setting([each for values in data.values() for each in values]), **settings, **files}
 
@@ -111,19 +115,21 @@ def run(study: PathLike | None = None, *, construction: str | Function | Iterabl
             if not isinstance(each, str) and not callable(each):
                 raise wrong_type("construction", "a name, a function or a list of them", each)
         settings["construction"] = [each if isinstance(each, str) else name_of(each) for each in listed]
-    words = settings_of(_keep_data(settings))
     file = None if study is None else path("study", study)
-    command_line = [b"beliefbench", b"run", *([file] if file else [])]
-    for name, items in words.items():
-        command_line += [b"--" + os.fsencode(name), b",".join(items)]
 
     with tempfile.TemporaryDirectory() as folder:
+        out = Path(os.fsdecode(path("out", settings.get("out") or "results.h5")))
+        inputs = Path(folder, "dry run") if switch("dry_run", dry_run) else Path(f"{out}.inputs")
+        words = settings_of(_keep_data(settings, inputs))
+        command_line = [b"beliefbench", b"run", *([file] if file else [])]
+        for name, items in words.items():
+            command_line += [b"--" + os.fsencode(name), b",".join(items)]
         functions, workers = [], {}
         for function in {id(each): each for each in listed if callable(each)}.values():
             content_hash, workers[name_of(function)] = send_to_workers(function, Path(folder))
             functions.append((name_of(function), content_hash, adapted(function)))
         request = _core.Study(words, file, os.fsencode(_PROGRAM), functions, workers, command_line)
-        if switch("dry_run", dry_run):
+        if dry_run:
             return frame_of_sheet(request.plan(warn))
         with progress_bar(progress, "row") as show:
             rows = _frame_of_results(*request.run(warn, show))

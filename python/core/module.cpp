@@ -1,6 +1,7 @@
 // The compiled half of the Python package. It takes checked types; python/beliefbench has the interface for people.
 
 #include <system_error>
+#include <utility>
 
 #include "beliefbench/model/errors.hpp"
 #include "convert.hpp"
@@ -27,7 +28,7 @@ py::handle bind_error(py::module_& module, const char* name, py::handle base, co
   // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets this signature.
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const Error& error) {
       PyErr_SetObject(type.ptr(), to_text(message_of(error)).ptr());
     }

@@ -86,12 +86,14 @@ py::tuple draw(const HeldNetwork& held, std::int64_t count, std::uint64_t seed, 
                             static_cast<double>(parse_memory_size(max_memory, field_name("max_memory"))),
                             call.stop_requested()};
   const Words columns = drawn_columns(*held.network, hidden);
-  if (static_cast<double>(count) * static_cast<double>(columns.size()) > options.max_bytes) {
+  // In a narrower type a sum of samples, or 2 x - 1, would wrap round.
+  using Bit = std::int64_t;
+  if (static_cast<double>(count) * static_cast<double>(sizeof(Bit) * columns.size()) > options.max_bytes) {
     throw TooLarge(
         fmt::format("{} samples of {} units need more than {}", count, columns.size(), field_name("max_memory")));
   }
-  py::array_t<std::uint8_t> bits({static_cast<std::size_t>(count), columns.size()});
-  std::uint8_t* next = bits.mutable_data();
+  py::array_t<Bit> bits({static_cast<std::size_t>(count), columns.size()});
+  Bit* next = bits.mutable_data();
   call.run([&] {
     draw_samples(*held.network, options,
                  [&](std::span<const std::uint8_t> rows) { next = std::ranges::copy(rows, next).out; });

@@ -167,7 +167,7 @@ Sheet tidy_sheet(const Digest& digest, const Group& summaries, Measures measures
     row.insert(
         row.end(),
         {with_notes(SheetCell::text(worst.status), annotator.on_all(*summary)), SheetCell::text(worst.network_kind),
-         SheetCell::text(worst.size_origin), SheetCell::boolean(summary->comparable()),
+         SheetCell::text(worst.size_origin), SheetCell::boolean(summary->ranked()),
          SheetCell::integer(summary->measured() ? static_cast<std::int64_t>(summary->rows.size()) : 0)});
     for (const Measure& measure : measures) {
       const bool empty = row.emplace_back(reader.cell(*summary, measure)).kind == SheetCell::Kind::kEmpty;

@@ -34,24 +34,25 @@ std::string extent_of(const Group& affected, const Group& all) {
 }  // namespace
 
 std::vector<Term> caveats_of(const Ranking& ranking) {
-  std::map<std::string, std::vector<std::string>> names_by_clause;
-  std::set<std::string> refutations;
+  // A clause, and the refutation that explains it.
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> names_by_clause;
   for (const Group& own : group_by(ranking.series(), {kConstruction})) {
     std::map<std::string, Group> by_reason;
-    for (const Summary* summary : own) {
-      by_reason[reason_of(*summary)].push_back(summary);
-      if (summary->has_refuted_size() && !summary->worst.size_note.empty())
-        refutations.insert(summary->worst.size_note + ".");
-    }
+    for (const Summary* summary : own) by_reason[reason_of(*summary)].push_back(summary);
     by_reason.erase("");
-    for (const auto& [reason, affected] : by_reason)
-      names_by_clause[reason + extent_of(affected, own)].push_back(own.front()->worst.construction);
+    for (const auto& [reason, affected] : by_reason) {
+      const Summary& first = *affected.front();
+      const bool is_explained = first.has_refuted_size() && !first.worst.size_note.empty();
+      names_by_clause[{reason + extent_of(affected, own), is_explained ? " " + first.worst.size_note + "." : ""}]
+          .push_back(first.worst.construction);
+    }
   }
   std::vector<std::string> sentences;
   sentences.reserve(names_by_clause.size());
-  for (const auto& [clause, names] : names_by_clause)
-    sentences.push_back(fmt::format("{}{} {}.", names.size() > 1 ? "each of " : "", listed(names), clause));
-  sentences.insert(sentences.end(), refutations.begin(), refutations.end());
+  for (const auto& [clause, names] : names_by_clause) {
+    sentences.push_back(
+        fmt::format("{}{} {}.{}", names.size() > 1 ? "Each of " : "", listed(names), clause.first, clause.second));
+  }
 
   // In a sweep of precision or sharpness a miss is the result, but a gap is still a gap.
   const std::set<const Summary*> in_series(ranking.series().begin(), ranking.series().end());

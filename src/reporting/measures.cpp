@@ -59,7 +59,7 @@ std::vector<std::string> default_columns(const Group& summaries, Format format) 
 
 SheetCell weight_cell(double log2_weight) {
   constexpr double kMostPlainBits = 13;
-  const SheetCell cell = SheetCell::real(log2_weight);
+  SheetCell cell = SheetCell::real(log2_weight);
   if (std::isnan(log2_weight)) return cell;
   return cell.shown_as(log2_weight > kMostPlainBits ? fmt::format("2^{:.0f}", log2_weight)
                                                     : significant_digits(std::exp2(log2_weight), 3));

@@ -56,7 +56,7 @@ std::string summary_view(const Digest& digest, const TableOptions& options) {
     sheet.title = options.caption.value_or(sheet.title);
     return summary_text(ranking, std::move(sheet));
   }
-  for (const auto& [lead, text] : findings_of(ranking, true)) sheet.notes.push_back(lead + ": " + text);
+  for (const auto& [lead, text] : findings_of(ranking, true)) sheet.notes.push_back(fmt::format("{}: {}", lead, text));
   return render_titled({sheet}, options);
 }
 

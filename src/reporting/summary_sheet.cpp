@@ -62,7 +62,7 @@ Sheet summary_sheet(const Ranking& ranking, Format format) {
 
 std::string terms_text(const std::vector<Term>& terms) {
   std::string text;
-  for (const auto& [name, meaning] : terms) text += wrapped(name + ": " + meaning, kTerminalColumns, 2);
+  for (const auto& [name, meaning] : terms) text += wrapped(fmt::format("{}: {}", name, meaning), kTerminalColumns, 2);
   return text;
 }
 

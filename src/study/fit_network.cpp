@@ -83,6 +83,7 @@ NetworkSummary fit_network(const NetworkOptions& options) {
   const double fit_seconds = stopwatch.seconds();
   const std::optional<std::string> out = task.grid.one("out");
   if (out) write_network_file(*out, result.network);
+  if (!out) task.check_stop();
   if (!result.remark.empty())
     task.warn(fmt::format("{}; {} has the best weights so far", result.remark, out.value_or("the network")));
   task.check_stop();

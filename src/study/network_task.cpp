@@ -59,17 +59,22 @@ void NetworkTask::require_memory(std::string_view work, double bytes) const {
 }
 
 KernelShape NetworkTask::shape(const Network* network) const {
+  if (network == nullptr) return shape(std::nullopt);
+  return shape(KernelShape{network->k(), network->n()});
+}
+
+KernelShape NetworkTask::shape(std::optional<KernelShape> network) const {
   const auto bits = [&](const char* name, int of_network) -> std::optional<int> {
     const std::optional<std::int64_t> given = grid.one<std::int64_t>(name);
-    if (network != nullptr && given && given != of_network) {
+    if (network && given && given != of_network) {
       throw InputError(
           fmt::format("{}: '{}' does not match the network, which has {}", field_name(name), *given, of_network));
     }
     return given;
   };
-  const std::optional<int> k = bits("k", network != nullptr ? network->k() : 0);
-  const std::optional<int> n = bits("n", network != nullptr ? network->n() : 0);
-  if (network != nullptr) return {network->k(), network->n()};
+  const std::optional<int> k = bits("k", network ? network->k : 0);
+  const std::optional<int> n = bits("n", network ? network->n : 0);
+  if (network) return *network;
   const Kernel* const given = options_.target;
   const std::optional<KernelShape> own = given != nullptr ? KernelShape{given->k(), given->n()} : own_shape(request, k);
   if (!own && !n)
@@ -99,18 +104,29 @@ LoadedTarget NetworkTask::target(KernelShape shape) const {
     return {*given, {}};
   }
   LoadedTarget loaded = load_target(request, shape.k, shape.n, row.seed);
-  if (const auto own = own_shape(request, shape.k); own && own->n > shape.n && !grid.was_given("n")) {
-    loaded.warnings.push_back(
-        fmt::format("{0}: the network has {1} outputs, so it is compared with the first {1} of {2} columns",
-                    request.target, shape.n, own->n));
-  }
+  note_surplus_columns(request, shape, loaded);
   return after_warnings(std::move(loaded));
+}
+
+void NetworkTask::note_surplus_columns(const TargetRequest& source, KernelShape shape, LoadedTarget& loaded) const {
+  const std::optional<KernelShape> own = own_shape(source, shape.k);
+  if (!own || own->n <= shape.n || grid.was_given("n")) return;
+  loaded.warnings.push_back(
+      fmt::format("{0}: the network has {1} outputs, so it is compared with the first {1} of {2} columns",
+                  source.target, shape.n, own->n));
 }
 
 std::optional<Kernel> NetworkTask::held_out(const std::string& setting, KernelShape shape) const {
   const std::optional<std::string> path = grid.one(setting);
   if (!path) return std::nullopt;
-  return after_warnings(load_held_out_counts(request, *path, shape.k, shape.n)).kernel;
+  LoadedTarget loaded = load_held_out_counts(request, *path, shape.k, shape.n);
+  // Beside a file of samples it takes that file's columns.
+  if (target_kind(request.target) != TargetKind::kSampleFile) {
+    TargetRequest alone = request;
+    alone.target = *path;
+    note_surplus_columns(alone, shape, loaded);
+  }
+  return after_warnings(std::move(loaded)).kernel;
 }
 
 void NetworkTask::add(std::string name, Cell value, std::string caveat) {

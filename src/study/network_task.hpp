@@ -42,6 +42,7 @@ class NetworkTask {
 
   /// The network's, which n and k must then agree with; or else that of the settings and the target.
   KernelShape shape(const Network* network = nullptr) const;
+  KernelShape shape(std::optional<KernelShape> network) const;
   bool has_target() const { return options_.target != nullptr || grid.was_given("target"); }
   LoadedTarget target(KernelShape shape) const;
   /// The counts in the file of this setting, if it was given.
@@ -62,6 +63,7 @@ class NetworkTask {
 
  private:
   LoadedTarget after_warnings(LoadedTarget loaded) const;
+  void note_surplus_columns(const TargetRequest& source, KernelShape shape, LoadedTarget& loaded) const;
 
   const NetworkOptions& options_;
   WeightFormat format_{row};

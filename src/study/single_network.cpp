@@ -5,6 +5,7 @@
 #include "beliefbench/evaluation/evaluate.hpp"
 #include "beliefbench/io/network_file.hpp"
 #include "beliefbench/study/auto_resolution.hpp"
+#include "beliefbench/study/file_construction.hpp"
 #include "beliefbench/study/minimal_sharpness.hpp"
 #include "beliefbench/targets/generators.hpp"
 #include "io/file_formats.hpp"
@@ -79,9 +80,11 @@ NetworkSummary build_network(const NetworkOptions& options, const Registry& regi
   const auto construction = registry.get(task.row.construction);
   BuildOptions build = build_options_of(task.row);
   build.max_seconds = task.row.max_seconds;
-  task.check_out(network_file_format());
+  const std::string& name = task.row.construction;
+  task.check_out(network_file_format(),
+                 {name.starts_with(kNetworkFilePrefix) ? name.substr(kNetworkFilePrefix.size()) : ""});
 
-  const KernelShape shape = task.shape();
+  const KernelShape shape = task.shape(construction->only_shape());
   const Blueprint blueprint = construction->blueprint(shape.k, shape.n);
   // A search keeps its own time, and settles for what it has.
   const bool searches = blueprint.searches.value_or(!registry.lists(construction->name()));

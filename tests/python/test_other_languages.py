@@ -44,6 +44,13 @@ def test_a_network_file_is_found_beside_its_study_and_fits_one_size(beliefbench,
     assert "absent.h5" in beliefbench("run --construction file:absent.h5", code=2).stderr
 
 
+def test_building_from_a_network_file_takes_its_size_and_never_replaces_it(beliefbench, tmp_path):
+    write_network(tmp_path / "a.h5", [0.3, 0])
+    command = "build --construction file:a.h5 --precision fixed:3 --format json --out"
+    assert json.loads(beliefbench(command, "b.h5").stdout)["total_bits"] == 6
+    assert "also an input" in beliefbench(command, "a.h5", code=2).stderr
+
+
 @pytest.mark.parametrize("command", [
     "target --n 2", "build --construction gray --n 2 --out built.h5", "eval a.h5 --target dirichlet",
     "fit --architecture rbm:1 --n 2 --restarts 1 --out fitted.h5"])

@@ -208,3 +208,35 @@ def test_the_package_has_the_version_of_the_program_and_of_its_metadata(program,
 def test_the_readme_example_runs(repository):
     code = (repository / "README.md").read_text().split("```python\n")[1].split("```")[0]
     assert "gray" in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("names", [["# of kids", "b"], ["%", "//"], ["", ""], ["0", "1"], ["y", "n"], [0, 1]])
+def test_every_row_of_a_frame_is_a_sample_whatever_its_names(names):
+    frame = pd.DataFrame([[1, 1], [0, 0], [0, 0], [0, 0]], columns=names)
+    assert bb.target(frame).tolist() == [[0.75, 0, 0, 0.25]]
+    coins = bb.Network([(None, [np.log(3)] * 2)])
+    expected = (2 * np.log(0.75) + 6 * np.log(0.25)) / 4
+    for target in (None, "ising", bb.target("ising", n=2), frame):
+        assert bb.evaluate(coins, target=target, test=frame).test_log_likelihood == pytest.approx(expected)
+
+
+def test_no_row_of_a_frame_is_dropped_unasked():
+    tagged = pd.DataFrame({"tag": ["# a", "b", "// c", "d"], "x": [1, 0, 0, 0]})
+    assert bb.target(tagged, outputs="x").tolist() == [[0.75, 0.25]]
+    assert bb.target(pd.DataFrame({"x": [1, 0, 0, 0]})).tolist() == [[0.75, 0.25]]
+    with pytest.raises(ValueError, match="missing"):
+        bb.target(pd.DataFrame({"a": [1, None, 0], "b": [1, None, 0]}))
+
+
+def test_surplus_test_columns_are_named():
+    with pytest.warns(UserWarning, match="`test`: .* the first 2 of 3 columns"):
+        bb.evaluate(bb.build("gray", n=2), test=np.eye(3, dtype=int))
+
+
+def test_samples_take_arithmetic_and_a_copy_keeps_its_figures():
+    network = bb.build("lookup", [1.0, 0.0])
+    signs = 2 * bb.sample(network, 300) - 1
+    assert (signs.T @ signs).iloc[0, 0] == 300 and signs["x0"].sum() == -300
+    assert pickle.loads(pickle.dumps(network)).figures == network.figures
+    assert bb.show(network, layers=np.array(0)) == bb.show(network, layers=0)

@@ -62,6 +62,54 @@ def test_a_function_is_measured_again_only_if_it_or_what_it_uses_has_changed():
     assert 0 < changed[0][0] < changed[1][0] < changed[2][0]
 
 
+OWN_MODULES = """
+import functools, pathlib, sys
+import beliefbench as bb
+sys.dont_write_bytecode = True
+pathlib.Path("pkg").mkdir(exist_ok=True)
+pathlib.Path("pkg/outer.py").write_text("import pkg.inner\\ndef bias(): return pkg.inner.BIAS")
+pathlib.Path("pkg/inner.py").write_text("import pkg.outer\\nBIAS = 0")
+
+def network(p, options, bias): return bb.Network([(None, [bias])])
+def set_module(bias):
+    import pkg.inner
+    pkg.inner.BIAS = bias
+{definition}
+for bias in (0, 3, 3):
+    {change}
+    rows = bb.run(construction=mine, target="uniform", n=1)
+    print(rows["run"].iloc[0], round(rows["error_tv"].iloc[0], 3))
+"""
+
+
+@pytest.mark.parametrize("definition, change", [
+    ("", "mine = functools.update_wrapper(functools.partial(network, bias=bias), network)"),
+    ("def mine(p, o): return network(p, o, mine.bias)", "mine.bias = bias"),
+    ("import pkg.outer\ndef mine(p, o): return network(p, o, pkg.outer.bias())", "set_module(bias)"),
+    ("def mine(p, o):\n from pkg.outer import bias\n return network(p, o, bias())", "set_module(bias)"),
+    ("class C:\n @functools.cached_property\n def bias(self): return B\ndef mine(p, o): return network(p, o, C().bias)",
+     "B = bias")])
+def test_a_change_is_seen_and_measured_wherever_it_is(definition, change):
+    code = OWN_MODULES.format(definition=definition, change=change)
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [
+        "0", "0.0", "1", "0.453", "1", "0.453"]
+
+
+def test_a_variable_named_like_an_attribute_is_no_part_of_a_function():
+    names = {"bb": bb, "tolerance": threading.Lock()}
+    exec("def mine(p, options): return bb.build('gray', p, tolerance=options.tolerance)", names)
+    assert bb.run(construction=names["mine"], n=2)["status"].tolist() == ["ok"]
+
+
+def test_any_collection_of_targets_is_taken_and_a_dry_run_writes_nothing(tmp_path):
+    for names in ({"ising", "parity"}, np.array(["ising", "parity"]), iter(["ising", "parity"])):
+        assert len(bb.run(construction="gray", target=names, n=2, dry_run=True)) == 2
+    assert len(bb.run(construction="gray", target=[0.5, 0.5], dry_run=True)) == 1
+    with pytest.raises(ValueError, match="absent"):
+        bb.run(target=[0.5, 0.5], out="absent/results.h5")
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_function_takes_precision_sharpness_and_budgets():
     rows = bb.run(construction=marginals, target="product", n=3, precision=["exact", "fixed:4", "minimal"])
     assert rows["status"].tolist() == ["ok", "above-tolerance", "ok"]

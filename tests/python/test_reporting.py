@@ -140,3 +140,9 @@ def test_a_report_that_cannot_be_made_loses_nothing(beliefbench, study, tmp_path
     beliefbench("report copy --out copy", code=2)
     beliefbench("report", study, "--out copy", code=2)
     assert (tmp_path / "copy").read_bytes() == Path(study).read_bytes()
+
+
+def test_a_case_that_was_not_measured_is_not_ranked(beliefbench):
+    beliefbench("run --construction gray --n 2,40")
+    rows = json.loads(beliefbench("table results.h5 --format json").stdout)["rows"]
+    assert [(row["status"], row["ranked"]) for row in rows] == [("ok", True), ("too-large", False)]

@@ -24,8 +24,10 @@ class LazyErrors {
     ledger_.dropped = dropped_with(step);
     faults_ += step.faults;
     ledger_.relative += step.relative;
-    // The terms of r have size 4 L in all. Each meets the step's own rounding twice and fewer than 8 (bits + 4) more.
-    // False flags take the total mass from the start, which has drifted since by the relative error.
+    // The terms of r have size 4 L in all: 2 L in ideal G, and 2 L in base = r - ideal G. For r and ideal G each take
+    // at most L ideal(x) from a state x by copy faults, and base holds only the difference of those losses. Each meets
+    // the step's own rounding twice and fewer than 8 (bits + 4) more. False flags take the total mass from the start,
+    // which has drifted since by the relative error.
     ledger_.noise += faults_ * (8 * step.relative + operations_ * kRounding) + 2 * step.faults * ledger_.relative;
   }
 

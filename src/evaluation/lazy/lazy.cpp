@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "beliefbench/numerics/parallel.hpp"
 #include "evaluation/butterfly/butterfly.hpp"
 #include "evaluation/lazy/errors.hpp"
 #include "evaluation/lazy/planner.hpp"
@@ -12,6 +13,7 @@ namespace {
 
 // A fold costs about as much as this many butterflies.
 constexpr std::size_t kStepsWorthAFold = 8;
+constexpr int kBitsWorthSharingAFold = 16;
 
 // Whether enough steps like this one fit between two folds. A run of s of them drops s (2 s l^2 + 2 left_out).
 bool is_sharp_enough(const Job& job, const LazyStep& step) {
@@ -32,13 +34,16 @@ class LazyStretch {
   bool consume(const LazyStep& step, const LazyBatch& batch) {
     if (!is_sharp_enough(job_, step) || (state_ && !is_same_kind(step, last_))) return false;
     if (!state_) start(step, batch);
-    layers_since_fold_ += step.layers;
-    if (errors_.dropped_with(step.errors) > job_.allowance_per_layer() * static_cast<double>(layers_since_fold_)) {
+    const auto layers = static_cast<double>(layers_since_fold_ + step.layers);
+    if (errors_.dropped_with(step.errors) > job_.allowance_per_layer() * layers) {
+      // The step is offered again when all threads are free to share the fold.
+      if (step.bits >= kBitsWorthSharingAFold && thread_count() < threads_) return false;
       meter_.charge(kStepsWorthAFold * butterfly_seconds(step.bits), step.first_layer);
       fold();
       state_->load(distribution_.mass);
-      layers_since_fold_ = step.layers;
+      layers_since_fold_ = 0;
     }
+    layers_since_fold_ += step.layers;
     state_->apply(step, batch);
     errors_.add(step.errors);
     last_.layers = step.layers;
@@ -82,6 +87,7 @@ class LazyStretch {
   Job& job_;
   Distribution& distribution_;
   WorkMeter& meter_;
+  int threads_ = thread_count();
   std::optional<LazyState> state_;
   LazyErrors errors_{0};
   LazyStep last_;

@@ -126,6 +126,7 @@ std::size_t for_each_lazy_step(const Network& network, std::size_t first, std::s
       const std::size_t start = std::min(end, ready_end + (task - 1) * length);
       planners[thread_index() - outer_index].plan(network, start, std::min(end, start + length), planned[task - 1]);
     });
+    if (stopped) stopped = !consume_ready(ready_end);
     planned_end = std::min(end, ready_end + batches * length);
     std::swap(ready, planned);
   }

@@ -35,7 +35,8 @@ class LazyPlanner {
 };
 
 /// Hands consecutive steps from layer `first` on to `consume`, until it returns false or a layer has no step before
-/// `end`. Returns the first layer that was not consumed. One thread consumes while the others plan ahead.
+/// `end`. Returns the first layer that was not consumed. One thread consumes while the others plan ahead. A step
+/// that is refused is offered once more, after the planning, when `consume` has all threads to itself.
 std::size_t for_each_lazy_step(const Network& network, std::size_t first, std::size_t end, double allowance,
                                const std::function<bool(const LazyStep&, const LazyBatch&)>& consume);
 

@@ -12,7 +12,6 @@ namespace beliefbench::evaluation {
 namespace {
 
 constexpr std::size_t kMostMoves = 2 * SquareLayer::kMaxWidth;
-constexpr std::size_t kStatesPerTask = 1 << 14;
 // Past this width the states outgrow the second-level cache, and neighbours are fetched some moves ahead.
 constexpr int kCachedBits = 15;
 constexpr std::size_t kMovesAhead = 6;
@@ -257,7 +256,8 @@ void LazyState::add_copies(std::span<const FlipRates> rates) {
   }
 }
 
-// Once the label bits are summed out, a fault in one of them that was never moved has changed nothing: hence `spread`.
+// A fault in a label bit takes mass from its input's slice, and the fold gives that mass back to the same input. The
+// two cancel, so neither is computed: `spread` and `in` are 0 for such a bit.
 void LazyState::fold(std::span<double> mass) const {
   const std::size_t ranks = std::min(mass.size(), kRunRanks);
   Run out_inside{};

@@ -12,23 +12,26 @@ namespace beliefbench::evaluation {
 
 /// A distribution that has met at most one fault, kept so that no step has to visit all states.
 ///
-/// Write a step's kernel as M + F. M is what it does if no unit errs: it moves mass between a few states. F holds its
-/// single faults. Leaving out every path with two faults, the distribution is ideal + r, and a step makes
+/// Distributions are rows here, and kernels act from the right. A step's kernel is M + F + R, as in step.hpp. M is what
+/// it does if no unit errs: it moves mass between a few states. F is the change that its single faults make, so its
+/// entries have both signs and its rows sum to 0. Leaving out R and every path with two faults, the distribution is
+/// ideal + r, and a step makes
 ///
 ///     ideal' = ideal M,    r' = r M + ideal F.
 ///
-/// M is cheap, but F is not: every copy can flip at every state. Those flips treat all states alike, though. If bit b
-/// flips at the rate f, `ideal` gains f (ideal(x ^ b) - ideal(x)) at each x. Call that G ideal, where G is just two
-/// rates for each bit, and one of false flags. While `ideal` stands still, the G of many steps simply add up. So r is
-/// kept as
+/// M is cheap, but F is not: every copy can flip at every state. Those flips come after the step's moves, and treat all
+/// states alike. If bit b flips at the rate f(v) when it is v, then at a state x with that bit v, r gains
+/// f(1 - v) ideal(x ^ b) - f(v) ideal(x). Call the sum over the bits ideal G. G is just two rates for each bit, and one
+/// more at which all states lose mass to a Jump's false flag; where that mass arrives is kept in `base`. While `ideal`
+/// stands still, the G of many steps simply add up. So r is kept as
 ///
-///     r = base + G ideal,
+///     r = base + ideal G,
 ///
-/// and a step adds its rates to G in O(bits). When it changes `ideal` by D, G ideal changes by G D although the past
-/// faults have not, so G D comes off `base`. D is nonzero at two states a move, and G D at their neighbours.
+/// and a step adds its rates to G in O(bits). When it changes `ideal` by D, ideal G changes by D G although the past
+/// faults have not, so D G comes off `base`. D is nonzero at two states a move, and D G at their neighbours.
 ///
-/// For example, with one bit, ideal = (1, 0) and a copy that flips at the rate f, G ideal = (-f, f) and base = 0. Let
-/// the next step move half of state 0 to state 1. Then ideal = (1/2, 1/2) and G ideal = 0, so base becomes (-f, f).
+/// For example, with one bit, ideal = (1, 0) and a copy that flips at the rate f, ideal G = (-f, f) and base = 0. Let
+/// the next step move half of state 0 to state 1. Then ideal = (1/2, 1/2) and ideal G = 0, so base becomes (-f, f).
 /// The move takes half of r at its source too, which leaves base = (-f/2, f/2).
 ///
 /// A fold works r out at every state and adds it to `ideal`. Later faults then strike that mass too, so folding often
@@ -39,7 +42,7 @@ namespace beliefbench::evaluation {
 /// its neighbours, so that part of r is kept apart for each i, as `strayed`.
 class LazyState {
  public:
-  /// Twins across `twin_bit` are stored side by side, and moved together.
+  /// Twins, two states that differ only in `twin_bit`, are stored side by side, and moved together.
   LazyState(int bits, int labels, int twin_bit);
   LazyState(const LazyState&) = delete;
   LazyState& operator=(const LazyState&) = delete;
@@ -64,6 +67,7 @@ class LazyState {
   /// Ranks that differ only in this many low bits are stored without a gap, as a run. A fold takes one run at a time.
   static constexpr int kRunBits = 8;
   static constexpr std::size_t kRunRanks = 1 << kRunBits;
+  static constexpr std::size_t kStatesPerTask = 64 * kRunRanks;
   using Run = std::array<double, kRunRanks>;
 
   /// For one bit at one of its values.
@@ -85,7 +89,7 @@ class LazyState {
   /// A cache line holds the ideal masses of four ranks, then their bases. Gaps keep neighbours, which would be a power
   /// of two apart, from evicting each other. The place is a sum over the rank's bits, so each bit has a fixed step.
   static std::size_t place(NarrowState rank) {
-    return rank % 4 + 8 * std::size_t{(rank >> 2U) + (rank >> 8U) + (rank >> 13U) + (rank >> 18U)};
+    return rank % 4 + 8 * std::size_t{(rank >> 2U) + (rank >> kRunBits) + (rank >> 13U) + (rank >> 18U)};
   }
   double* cell(NarrowState state) { return cells_ + place(rank_of(state)); }
   const double* cell(NarrowState state) const { return cells_ + place(rank_of(state)); }

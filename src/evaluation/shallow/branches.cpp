@@ -176,7 +176,7 @@ class BranchSearch {
     PerOutput margins{};
     for (std::size_t unit = 0; unit < outputs; ++unit)
       margins[unit] = (std::abs(sums[unit]) - errors[unit]) * (1 - 0x1p-50);
-    // The scale only ever rises, which is exact. Three steps take any double but 0 to infinity.
+    // The scales fall, so the margins only rise, which is exact. Three steps take any double but 0 to infinity.
     constexpr std::int64_t kStep = 1023;
     for (std::int64_t shift = std::min(undoable_[branch.position - 1].exponent - undoable.exponent, 3 * kStep);
          shift > 0; shift -= kStep) {
@@ -310,6 +310,8 @@ std::optional<ErrorLedger> branch_over_hidden_units(const Layer& output, std::sp
   if (settings.soft_output && !all.soft_leaves.empty())
     error.noise += finish_soft_leaves(search, *settings.soft_output, all, row);
   error.dropped = all.dropped + (all.saturated_any ? settings.allowance / 4 : 0);
+  // A leaf's mass is a product of one factor for each hidden unit and each output, with that factor's error and one
+  // rounding. An entry of the row is a sum of at most all leaves, without subtraction.
   error.relative = static_cast<double>(units.size()) * (settings.odds_error + kRounding) +
                    static_cast<double>(output.units) * (kOddsError + kExactLogitError + kRounding) +
                    (all.leaves + 2) * kRounding;

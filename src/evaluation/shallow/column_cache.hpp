@@ -15,7 +15,7 @@ namespace beliefbench::evaluation {
 /// Each is in units of the power of two of its position's scale.
 class ColumnCache {
  public:
-  /// A weight that is smaller than this, but not 0, is given as this: it is then off by less than its own size.
+  /// A weight that is smaller than this, but not 0, is given as this: it is then off by less than kLeastTerm.
   static constexpr double kLeastTerm = 0x1p-1000;
 
   ColumnCache(const Layer& output, std::span<const LiveUnit> units, std::span<const WideSize> scales)

@@ -28,6 +28,8 @@ void multiply_by_unit(const Nodes& nodes, double off, double on, double weight, 
 /// The sum over the nodes of the imaginary part of values * exp(i t shift).
 double sum_of_shifted_sines(const Nodes& nodes, double shift, const NodeValues& values);
 
+/// A phase is a product of at most kBits + 1 factors, each a sine and a cosine. A factor and its product take fewer
+/// than 8 roundings, and 8 more cover its use.
 inline constexpr double kPhaseRoundings = 8 * (NodeValues::kBits + 2);
 
 }  // namespace beliefbench::evaluation

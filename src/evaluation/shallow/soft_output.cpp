@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <numbers>
-#include <numeric>
 
 #include "beliefbench/numerics/parallel.hpp"
 #include "evaluation/error_ledger.hpp"
@@ -125,6 +125,7 @@ double integration_rounding(std::span<const SoftTerm> terms, double odds_error, 
   roundings += 6 * static_cast<double>(block_count(terms.size(), kTermsPerBlock));
   double angles = largest_shift;
   for (const SoftTerm& term : terms) {
+    // Making off + on * phase and multiplying by it, for numbers of size at most 1; and the error of the phase.
     roundings += 6 + term.odds.on * kPhaseRoundings;
     angles += term.odds.on * std::abs(term.weight);
   }

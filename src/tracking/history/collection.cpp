@@ -38,7 +38,8 @@ Timeline timeline_of_values(const History& history, std::vector<const History::V
   // Of a commit that was added twice, the later value stays.
   std::ranges::reverse(values);
   std::ranges::stable_sort(values, {}, rank_of);
-  values.erase(std::ranges::unique(values, {}, rank_of).begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end(), [&](auto a, auto b) { return rank_of(a) == rank_of(b); }),
+               values.end());
 
   const auto newest = std::span(values).last(std::min(last, values.size()));
   timeline.points.reserve(newest.size());
