@@ -13,7 +13,7 @@ namespace {
 
 // A fold costs about as much as this many butterflies.
 constexpr std::size_t kStepsWorthAFold = 8;
-constexpr int kBitsWorthSharingAFold = 16;
+constexpr int kBitsWorthSharingAFold = 18;
 
 // Whether enough steps like this one fit between two folds. A run of s of them drops s (2 s l^2 + 2 left_out).
 bool is_sharp_enough(const Job& job, const LazyStep& step) {
