@@ -12,7 +12,7 @@ namespace {
 // As it follows a construction's name. Empty if the summary is ranked, and all its rows were measured.
 std::string reason_of(const Summary& summary) {
   const std::string& status = summary.worst.status;
-  if (summary.has_refuted_size()) return "has a size that is not enough for every target";
+  if (summary.has_refuted_size()) return "has too few units for some targets";
   if (status == status::kUnresolved) return "has an error bound too wide to tell whether it meets the tolerance";
   if (summary.missed_tolerance()) return "misses the tolerance";
   if (status == status::kUnsupported) return "has no network";
@@ -66,7 +66,8 @@ std::vector<Term> caveats_of(const Ranking& ranking) {
   for (const auto& [status, count] : gaps) counts.push_back(fmt::format("{} {}", count, status));
   if (!counts.empty()) sentences.push_back("Among the cases at other settings: " + listed(counts) + ".");
   if (sentences.empty()) return {};
-  return {{"Not ranked", joined(sentences, " ")}};
+  const bool spares_headline = ranking.ranked().size() == ranking.headline().size();
+  return {{spares_headline ? "Not ranked in other cases" : "Not ranked", joined(sentences, " ")}};
 }
 
 }  // namespace beliefbench::reporting

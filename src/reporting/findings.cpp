@@ -78,9 +78,10 @@ class Judge {
     const Summary& dearest =
         *std::ranges::max(rounded, {}, [&](const Summary* each) { return median(*each, kBitCount); });
     const auto per_weight = [&](const Summary& summary) { return shown(summary, {"weight_bits", ""}); };
-    std::string text = scope + verdict(best, kBitCount, fmt::format(" at {} a weight", per_weight(*best.front())));
+    std::string text =
+        scope + verdict(best, kBitCount, fmt::format(" at {} for each parameter", per_weight(*best.front())));
     if (best.size() < rounded.size()) {
-      text += fmt::format(" The dearest is {}, with {} at {} a weight.", dearest.worst.construction,
+      text += fmt::format(" {} needs the most: {} bits, at {} for each.", dearest.worst.construction,
                           shown(dearest, kBitCount), per_weight(dearest));
     }
     return {kLead, text + price(best, rounded)};
@@ -159,9 +160,9 @@ class Judge {
     }
     if (sizes < 2) return "";
     const char* const subject = names.size() > 1 ? "One of them" : "It";
-    if (kept == sizes) return fmt::format(" {} leads at all {} sizes.", subject, sizes);
-    return fmt::format(" {} leads at {} of {} sizes{}, and {} at the rest.", subject, kept, sizes,
-                       least_kept > most_lost ? fmt::format(" (from n + k = {} on)", least_kept) : "",
+    if (kept == sizes) return fmt::format(" {} leads at all {} values of (k, n).", subject, sizes);
+    return fmt::format(" {} leads at {} of {} values of (k, n){}, and {} at the rest.", subject, kept, sizes,
+                       least_kept > most_lost ? fmt::format(", from n + k = {} on", least_kept) : "",
                        listed(names_of(others)));
   }
 
@@ -174,8 +175,8 @@ class Judge {
       const Summary& leader = *leaders(rivals, criterion).front();
       const double ratio = median(winner, criterion) / std::max(median(leader, criterion), 1.0);
       if (ratio >= kNotable)
-        prices.emplace(ratio, fmt::format("{} ({} has {})", amount(winner, criterion), leader.worst.construction,
-                                          shown(leader, criterion)));
+        prices.emplace(ratio, fmt::format("{} (against {} for {})", amount(winner, criterion), shown(leader, criterion),
+                                          leader.worst.construction));
     }
     if (prices.empty()) return "";
     // Each price is named once.

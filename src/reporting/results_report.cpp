@@ -32,19 +32,24 @@ void add_section(std::vector<Section>& sections, Section section) {
 
 std::string status_counts(const Digest& digest) {
   std::map<std::string, std::size_t> counts;
-  std::size_t rounded_misses = 0;
+  std::map<std::string, std::size_t> misses_by_cause;
   for (std::size_t index = 0; index < digest.table().rows(); ++index) {
     const ResultRow& row = digest.row(index);
     ++counts[row.status];
-    if (row.status == status::kAboveTolerance && (row.weight_bits > 0 || row.noise > 0)) ++rounded_misses;
+    if (row.status != status::kAboveTolerance) continue;
+    if (row.weight_bits > 0 || row.noise > 0) {
+      ++misses_by_cause["had their weights rounded or made noisy"];
+    } else if (row.size_origin == "refuted") {
+      ++misses_by_cause["have a size that rests on a refuted theorem"];
+    }
   }
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& entry : counts) parts.push_back(fmt::format("{} {}", entry.second, entry.first));
-  const std::string cause =
-      rounded_misses > 0
-          ? fmt::format(" Of those above the tolerance, {} had their weights rounded or made noisy.", rounded_misses)
-          : "";
+  std::vector<std::string> causes;
+  causes.reserve(misses_by_cause.size());
+  for (const auto& [cause, count] : misses_by_cause) causes.push_back(fmt::format("{} {}", count, cause));
+  const std::string cause = causes.empty() ? "" : " Of those above the tolerance, " + listed(causes) + ".";
   return parts.empty() ? "No rows." : "Rows: " + joined(parts) + "." + cause;
 }
 

@@ -216,7 +216,7 @@ std::vector<Figure> overview_figures(const Ranking& ranking) {
   if (!rounded.empty()) {
     figures.push_back(
         figure_of(digest, rounded, "bits by n", {kOutputs, key_named("precision")},
-                  "The bits that store all parameters, rounded as far as was found to keep the tolerance.",
+                  "The bits that store all parameters, at the lowest precision found that meets the tolerance.",
                   {against_n(rounded, {"total_bits", "total bits"})}));
   }
   constexpr std::array kNames{"main", "depth by width", "bits by n"};

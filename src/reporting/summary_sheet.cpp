@@ -55,7 +55,8 @@ Sheet summary_sheet(const Ranking& ranking, Format format) {
   sheet.notes = {fmt::format(
       "Parameters are weights and biases. Width is the widest layer.{} Error is the total variation from the "
       "target, at the worst input. Time is to build and evaluate.{}",
-      rounded.empty() ? "" : " Total bits store every parameter, rounded as far as was found to keep the tolerance.",
+      rounded.empty() ? ""
+                      : " Total bits store every parameter, at the lowest precision found that meets the tolerance.",
       has_limit ? std::string(" ") + kUpperLimitNote : "")};
   return sheet;
 }

@@ -6,7 +6,9 @@
 
 #include "beliefbench/fitting/fit.hpp"
 #include "beliefbench/model/text.hpp"
+#include "beliefbench/numerics/parallel.hpp"
 #include "beliefbench/study/target_source.hpp"
+#include "beliefbench/targets/generators.hpp"
 #include "fitting/architecture.hpp"
 #include "study/setting_parsers.hpp"
 

@@ -34,12 +34,14 @@ MadeUpResults wide_and_deep() {
 
 TEST_CASE("the findings name each winner, its price, and where it does not win") {
   const std::string text = summary_of(wide_and_deep());
-  CHECK_THAT(text, HasText("Smallest: wide, with 2,000 parameters. It leads at 1 of 2 sizes (from n + k = 10 on), and "
-                           "deep at the rest. Its price: "
-                           "weights up to 2^900 (deep has 64.0) and a layer of 1,000 units (deep has 10)."));
-  CHECK_THAT(text, HasText("Shallowest: wide, with 3 layers. It leads at all 2 sizes."));
+  CHECK_THAT(text,
+             HasText("Smallest: wide, with 2,000 parameters. It leads at 1 of 2 values of (k, n), from n + k = 10 "
+                     "on, and deep at the rest. Its price: weights up to 2^900 (against 64.0 for deep) and a "
+                     "layer of 1,000 units (against 10 for deep)."));
+  CHECK_THAT(text, HasText("Shallowest: wide, with 3 layers. It leads at all 2 values of (k, n)."));
   CHECK_THAT(text, HasText("Cheapest in bits: not measured"));
-  CHECK_THAT(text, HasText("Fastest: deep, with 1.00 s to build and evaluate. Its price: 4,000 layers (wide has 3)."));
+  CHECK_THAT(
+      text, HasText("Fastest: deep, with 1.00 s to build and evaluate. Its price: 4,000 layers (against 3 for wide)."));
   CHECK_THAT(text, !HasText("Not ranked"));
 }
 
@@ -51,6 +53,12 @@ TEST_CASE("a case that missed the tolerance or was not measured wins nothing, an
   CHECK_THAT(text, HasText("Compared: 2 of 4 constructions"));
   CHECK_THAT(text, HasText("Not ranked: tiny misses the tolerance. stuck ran out of time. Smallest: wide"));
   CHECK_THAT(text, HasText("Fastest: deep"));
+}
+
+TEST_CASE("a miss at another size is not held against the size that is compared") {
+  MadeUpResults made = wide_and_deep();
+  made.add("deep", 3, 30).status = status::kAboveTolerance;
+  CHECK_THAT(summary_of(made), HasText("Not ranked in other cases: deep misses the tolerance at"));
 }
 
 TEST_CASE("close times name no winner, and one construction is no comparison") {
@@ -75,8 +83,8 @@ TEST_CASE("bits count only where rounding kept the tolerance") {
   round("wide", 90, 50, status::kOk);
   round("deep", 20, 30, status::kOk);
   round("deep", 20, 50, status::kOk);
-  CHECK_THAT(summary_of(made), HasText("Cheapest in bits: at n = 2, k = 0, deep, with 600 bits at 30 a weight. The "
-                                       "dearest is wide, with 4,500 at 50"));
+  CHECK_THAT(summary_of(made), HasText("Cheapest in bits: at n = 2, k = 0, deep, with 600 bits at 30 for each "
+                                       "parameter. wide needs the most: 4,500 bits, at 50 for each."));
 }
 
 TEST_CASE("an error under its bound is an upper limit for people, and raw for programs") {
