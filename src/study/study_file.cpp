@@ -1,5 +1,12 @@
-#include <fmt/format.h>
+// A header such as "[=" fails an assertion of toml++, which NDEBUG turns into an assumption. With neither, its parser
+// goes on to report the mistake.
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
+#pragma pop_macro("NDEBUG")
+
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -100,7 +100,7 @@ def test_bisection_finds_the_commit_and_skips_one_that_does_not_build(program, r
     good, culprit = git("rev-parse", "HEAD~6", "HEAD~1").split()
     git("bisect", "start", "HEAD", good)
     output = git("bisect", "run", repository / "scripts/compare-revisions.sh", good)
-    assert f"{culprit} is the first bad commit" in output
+    assert re.search(f"{culprit} is the first '?bad'? commit", output)
     assert "# skip" in git("bisect", "log")
     assert git("status", "--porcelain") == ""
 
