@@ -206,3 +206,16 @@ def test_history_survives_kills(beliefbench, program, tmp_path):
             assert finished <= set(file["entries/commit"][:])
             assert len(file["values/value"]) == 1000 * len(file["entries/commit"])
     beliefbench("history add history.h5 now.json --commit last")
+
+
+def test_a_comparison_keeps_every_key_and_measurement_of_format_version_1(beliefbench, repository):
+    released = json.loads((repository / "tests/data/comparison-v1.json").read_text())
+    files = [repository / "tests/data/inputs" / released[side] for side in ("old", "new")]
+    today = json.loads(beliefbench("compare", *files, "--format json", code=1).stdout)
+    assert {key: type(today[key]) for key in released} == {key: type(value) for key, value in released.items()}
+    assert (today["format"], today["format_version"]) == (released["format"], 1)
+    assert len(today["rows"]) == len(released["rows"])
+    for old, new in zip(released["rows"], today["rows"]):
+        assert old.keys() <= new.keys()
+        for key in ("case", "metric", "old", "new", "old_samples", "new_samples", "ratio"):
+            assert new.get(key) == pytest.approx(old.get(key))
