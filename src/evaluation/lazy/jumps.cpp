@@ -35,8 +35,8 @@ double worst_flip(const OddsPair& odds) {
 
 bool JumpReader::may_start(const Layer& layer, const RowPattern* patterns) {
   const std::size_t flag = layer.units - 1;
-  if (flag == 0 || std::abs(layer.row(flag)[flag]) > FaintWeights::kMostSize ||
-      other_weights(layer, patterns, flag).are_faint())
+  if (flag == 0 || std::abs(layer.row(flag)[flag]) > FaintWeights::kMostSize) return false;
+  if (patterns[flag].common_size <= FaintWeights::kMostSize && other_weights(layer, patterns, flag).are_faint())
     return false;
   for (std::size_t unit = 0; unit < flag; ++unit) {
     if (patterns[unit].nonzero != 0 && !other_weights(layer, patterns, unit).are_faint()) return false;
@@ -78,11 +78,9 @@ bool JumpReader::read(const std::array<Layer, 3>& layers, const Patterns& patter
   double write_faults = 0;
   double first_faults = 0;
   double off_by = 0;
-  for (int bit = 0; bit < flag; ++bit) {
-    const std::array faint{other_weights(layers[0], patterns[0], bit), other_weights(layers[1], patterns[1], bit),
-                           stray_weights(layers[2], patterns[2], bit)};
-    if (!faint[1].are_faint() || !faint[2].are_faint()) return false;
-    const auto alone = [&](int layer) -> const OddsPair& {
+  // Inlined at both calls, so that a bit without faint weights pays nothing for them.
+  const auto read_bit = [&](int bit, const std::array<FaintWeights, 3>& faint) __attribute__((always_inline)) {
+    const auto alone = [&](int layer) __attribute__((always_inline))->const OddsPair& {
       if (faint[layer].size == 0) return bits_[bit][layer].at(layers[layer].biases[bit], layers[layer].row(bit)[bit]);
       const OddsPair& odds =
           bits_[bit][layer].at(faint[layer].centred(layers[layer].biases[bit]), layers[layer].row(bit)[bit]);
@@ -99,8 +97,9 @@ bool JumpReader::read(const std::array<Layer, 3>& layers, const Patterns& patter
     const double flagged_bias = faint[2].centred(layers[2].biases[bit]) + layers[2].row(bit)[flag];
     const double own_weight = layers[2].row(bit)[bit];
     const OddsPair& flagged = bits_[bit][3].at(flagged_bias, own_weight);
-    off_by += std::max(std::min(flagged[0].on, flagged[0].off), std::min(flagged[1].on, flagged[1].off)) *
-              faint[2].spread(layers[2].biases[bit]);
+    if (faint[2].size > 0)
+      off_by += std::max(std::min(flagged[0].on, flagged[0].off), std::min(flagged[1].on, flagged[1].off)) *
+                faint[2].spread(layers[2].biases[bit]);
     const OddsPair written = then(before, flagged);
     const bool on = flagged_bias + own_weight / 2 > 0;
     const FlipRates wrong{{on ? written[0].off : written[0].on, on ? written[1].off : written[1].on}};
@@ -108,6 +107,16 @@ bool JumpReader::read(const std::array<Layer, 3>& layers, const Patterns& patter
     rates[flag + bit] = {{wrong.from[bit_of(jump.source, bit)], 0}};
     write_faults += std::max(wrong.from[0], wrong.from[1]);
     largest = std::max(largest, std::abs(flagged_bias) + std::abs(own_weight));
+  };
+  for (int bit = 0; bit < flag; ++bit) {
+    if ((patterns[0][bit].nonzero | patterns[1][bit].nonzero | (patterns[2][bit].nonzero & ~(1U << flag))) == 0) {
+      read_bit(bit, {});
+      continue;
+    }
+    const std::array faint{other_weights(layers[0], patterns[0], bit), other_weights(layers[1], patterns[1], bit),
+                           stray_weights(layers[2], patterns[2], bit)};
+    if (!faint[1].are_faint() || !faint[2].are_faint()) return false;
+    read_bit(bit, faint);
   }
 
   const double common_misfire = (top - SplitSum::of(patterns[0][flag].common_size)).odds().on;

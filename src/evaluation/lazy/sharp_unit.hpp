@@ -49,7 +49,7 @@ inline RowExtremes row_extremes(std::span<const double> weights, int unit, const
 class RememberedOdds {
  public:
   /// Index 0 has the logit `bias`, and index 1 has bias + weight.
-  const std::array<UnitOdds, 2>& at(double bias, double weight) {
+  [[gnu::always_inline]] const std::array<UnitOdds, 2>& at(double bias, double weight) {
     if (bias != bias_ || weight != weight_) {
       bias_ = bias;
       weight_ = weight;
