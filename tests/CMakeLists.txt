@@ -44,6 +44,8 @@ foreach(file IN LISTS python_tests)
   cmake_path(GET file STEM name)
   string(REPLACE "test_" "python_" name ${name})
   add_test(NAME ${name} COMMAND ${BELIEFBENCH_PYTHON} -B -m pytest -q -p no:cacheprovider ${file})
-  set_tests_properties(${name} PROPERTIES LABELS python ENVIRONMENT
-    "BELIEFBENCH_PROGRAM=$<TARGET_FILE:beliefbench_program>;BELIEFBENCH_BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python;OMP_WAIT_POLICY=passive")
+  set_property(TEST ${name} PROPERTY LABELS python)
+  set_property(TEST ${name} PROPERTY ENVIRONMENT
+    BELIEFBENCH_PROGRAM=$<TARGET_FILE:beliefbench_program> BELIEFBENCH_BUILD_DIR=${PROJECT_BINARY_DIR}
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python CXX=${CMAKE_CXX_COMPILER} OMP_WAIT_POLICY=passive)
 endforeach()

@@ -179,8 +179,11 @@ def test_absurd_declared_sizes(beliefbench, tmp_path, command, name, shape):
 
 
 @pytest.mark.parametrize("command", ["target --n 14", *(f"build --construction gray --n {n}" for n in (3, 12))])
-@pytest.mark.parametrize("room", [0, 1000, 4000])
-def test_a_write_that_fails_midway_leaves_the_old_file(beliefbench, tmp_path, command, room):
+@pytest.mark.parametrize("room", [0, 1024, 4000])
+def test_a_write_that_fails_midway_leaves_the_old_file(beliefbench, program, tmp_path, command, room):
+    if room == 0 and b"libomp.so" in program.read_bytes():
+        pytest.skip("Clang's OpenMP library cannot start without a file of 1,024 bytes")
+
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
