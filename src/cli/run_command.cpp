@@ -17,6 +17,16 @@ namespace beliefbench::cli {
 
 namespace {
 
+std::string whole_seconds(double seconds) {
+  return duration_text(std::max(1.0, std::round(seconds)));
+}
+
+std::string time_left(const StudyProgress& progress) {
+  const std::string left = whole_seconds(progress.seconds_left);
+  if (!progress.is_overdue) return fmt::format("about {} left", left);
+  return progress.seconds_left < 1 ? "slower than forecast" : fmt::format("slower than forecast, then {} left", left);
+}
+
 /// On a terminal, one line that is drawn again. In a log, a line every few seconds. A failure always gets its own.
 class ProgressLines {
  public:
@@ -27,16 +37,15 @@ class ProgressLines {
         case_name(row) + (row.repetition > 0 ? fmt::format(", repetition {}", row.repetition) : "");
     const std::string count =
         fmt::format("[{}/{}]", progress.rows_done + (progress.is_finished ? 0 : 1), progress.rows);
-    const auto whole_seconds = [](double seconds) { return duration_text(std::max(1.0, std::round(seconds))); };
     if (progress.is_finished && row.status == status::kFailed) {
       print_notice(fmt::format("{} {}: {} ({})", count, name, row.status, row.message));
     } else if (progress.rows_done == progress.rows) {
       if (!can_redraw()) print_notice(fmt::format("{} done in {}", count, duration_text(progress.seconds)));
     } else if (!progress.is_finished && (can_redraw() || progress.seconds >= logged_at_ + kLogSeconds)) {
       logged_at_ = progress.seconds;
-      (can_redraw() ? draw_progress : print_notice)(fmt::format("{} {} so far, about {} left: {}", count,
-                                                                whole_seconds(progress.seconds),
-                                                                whole_seconds(progress.seconds_left), name));
+      const std::string line =
+          fmt::format("{} {} so far, {}: {}", count, whole_seconds(progress.seconds), time_left(progress), name);
+      (can_redraw() ? draw_progress : print_notice)(line);
     }
   }
 

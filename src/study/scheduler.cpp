@@ -105,10 +105,13 @@ class Scheduler {
   void report(const Running& job, const ResultRow& row, bool is_finished) const {
     if (!options_.on_progress) return;
     const double pace = taken_ / expected_so_far_;
-    const double under_way =
-        is_finished ? 0 : std::min(pace * expected_wall_seconds(*job.job.study_case), job.since_start.seconds());
+    const double expected = pace * expected_wall_seconds(*job.job.study_case);
+    const double spent = is_finished ? 0 : job.since_start.seconds();
+    const double under_way = std::min(expected, spent);
     const double left = std::max(pace * expected_left_ / static_cast<double>(row.jobs) - under_way, 0.0);
-    options_.on_progress({row, is_finished, done_, jobs_.size(), since_start_.seconds(), left});
+    constexpr double kGraceSeconds = 3;
+    const bool is_overdue = spent > expected + kGraceSeconds;
+    options_.on_progress({row, is_finished, done_, jobs_.size(), since_start_.seconds(), left, is_overdue});
   }
 
   const std::vector<Job>& jobs_;

@@ -188,6 +188,11 @@ def test_an_interrupt_keeps_what_is_done(faulty, start, tmp_path, number):
     assert sorted(os.listdir(tmp_path)) == ["builds", "results.h5"]
 
 
+def test_a_case_past_its_forecast_is_not_promised_to_end_soon(beliefbench, faulty):
+    log = beliefbench("run --construction hangs --n 2 --max-seconds 7", program=faulty).stderr
+    assert "so far, slower than forecast: hangs/n:2/" in log and " left" not in log
+
+
 def test_a_suspended_case_is_measured_again(faulty, start, tmp_path):
     process = start(faulty, "run --construction hangs --n 2")
     child = wait_for_build(tmp_path)

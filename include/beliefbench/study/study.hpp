@@ -23,6 +23,8 @@ struct StudyProgress {
   std::size_t rows = 0;
   double seconds = 0;
   double seconds_left = 0;
+  /// Whether the row has run seconds past its forecast. `seconds_left` is then only that of the other rows.
+  bool is_overdue = false;
 };
 
 /// The running program, even after a rebuild has replaced the file at its path.
