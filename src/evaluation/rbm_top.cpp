@@ -8,27 +8,15 @@
 #include "evaluation/logits.hpp"
 #include "evaluation/outcomes.hpp"
 #include "evaluation/rbm_boosts.hpp"
+#include "evaluation/rbm_factor_tables.hpp"
 
 namespace beliefbench::evaluation {
 namespace {
 
 constexpr std::size_t kTopStatesPerTask = 1 << 14;
-constexpr double kCallError = (kLibraryRoundings + 2) * kRounding;
 
 Layer hidden_layer_of(const Rbm& rbm) {
   return {rbm.visible(), rbm.hidden(), rbm.weights, {}, rbm.hidden_biases};
-}
-
-long double weight_of_state(std::span<const double> weights, State state) {
-  long double sum = 0;
-  for (; state != 0; state &= state - 1) sum += weights[std::countr_zero(state)];
-  return sum;
-}
-
-// exp(x) for x <= 0, within kCallError.
-double exp_of_log_mass(long double x) {
-  const auto rounded = static_cast<double>(std::max(x, -1000.0L));
-  return std::exp(rounded) * (1 + static_cast<double>(std::max(x, -1000.0L) - rounded));
 }
 
 // The error in a state's log mass, where at most `units` hidden units add up to at most `largest`.
@@ -45,22 +33,26 @@ double log_mass_error(const Rbm& rbm, double units, double largest) {
 Distribution from_every_state(const Rbm& rbm, std::span<const std::size_t> broad, const Boosts& boosts,
                               const Limits& limits) {
   const std::size_t states = state_count(static_cast<int>(rbm.visible()));
-  limits.require("the RBM", 24.0 * states + boosts.bytes(), kSecondsPerFactor * states * broad.size());
   const Layer hidden = hidden_layer_of(rbm);
+  std::vector<std::size_t> blunt;
+  std::vector<std::size_t> steep;
+  for (const std::size_t unit : broad) (FactorTables::suit(hidden, unit) ? blunt : steep).push_back(unit);
+  limits.require("the RBM", 24.0 * states + boosts.bytes() + FactorTables::kBytesPerUnit * blunt.size(),
+                 states * (kSecondsPerFactor * steep.size() + FactorTables::kSecondsPerFactor * blunt.size()));
+  const FactorTables tables(hidden, blunt);
   std::vector<long double> logs(states);
-  const std::size_t block = std::min<std::size_t>(states, 256);
+  const std::size_t block = std::min<std::size_t>(states, FactorTables::kBlock);
   std::vector<long double> tops(states / block);
   std::vector<double> largest(tops.size());
   boosts.for_each([&](const Boost& boost) { logs[boost.state] = boost.log_factor; });
   parallel_blocks(states, block, [&](std::size_t begin, std::size_t end) {
-    // Each sum is one weight more than an earlier one.
     std::vector<long double> sums(block);
     const auto sum_weights = [&](std::span<const double> weights, double bias) {
-      sums[0] = bias + weight_of_state(weights, begin);
-      for (std::size_t low = 1; low < block; ++low) sums[low] = sums[low & (low - 1)] + weights[std::countr_zero(low)];
+      fill_sums(weights, bias + weight_of_state(weights, begin), sums);
     };
     const std::span<long double> own = std::span(logs).subspan(begin, end - begin);
-    for (const std::size_t unit : broad) {
+    tables.add_logs(begin, own);
+    for (const std::size_t unit : steep) {
       sum_weights(hidden.row(unit), hidden.biases[unit]);
       for (std::size_t low = 0; low < block; ++low) own[low] += long_softplus(sums[low]);
     }
@@ -72,11 +64,12 @@ Distribution from_every_state(const Rbm& rbm, std::span<const std::size_t> broad
   const long double top = std::ranges::max(tops);
   Distribution result{zeroed_states(states), {}};
   parallel_blocks(states, kTopStatesPerTask, [&](std::size_t begin, std::size_t end) {
-    for (State state = begin; state < end; ++state) result.mass[state] = exp_of_log_mass(logs[state] - top);
+    for (State state = begin; state < end; ++state) result.mass[state] = exp_of_long(logs[state] - top);
   });
-  result.error.relative =
-      log_mass_error(rbm, static_cast<double>(broad.size()) + boosts.most_units(), std::ranges::max(largest)) +
-      kCallError;
+  // The tables' last step errs by no more than two units, and each of their units by more than the kCallError counted.
+  const double units = static_cast<double>(broad.size() + (blunt.empty() ? 0 : 2)) + boosts.most_units();
+  result.error.relative = log_mass_error(rbm, units, std::ranges::max(largest)) +
+                          (FactorTables::kUnitError - kCallError) * blunt.size() + kCallError;
   return result;
 }
 
@@ -104,12 +97,12 @@ Distribution from_boosts(const Rbm& rbm, Boosts& boosts, std::vector<double> mas
   const long double top = std::ranges::max(tops);
   const std::size_t low_bits = std::min<std::size_t>(factors.size(), std::countr_zero(kTopStatesPerTask));
   std::vector<double> scales(mass.size() >> low_bits);
-  fill_product_table(std::span(factors).subspan(low_bits), exp_of_log_mass(top_of_biases - top), scales.data());
+  fill_product_table(std::span(factors).subspan(low_bits), exp_of_long(top_of_biases - top), scales.data());
   parallel_for(scales.size(), [&](std::size_t high) {
     fill_product_table(std::span(factors).first(low_bits), scales[high], &mass[high << low_bits]);
   });
   parallel_for(boosts.parts.size(), [&](std::size_t part) {
-    for (const Boost& boost : boosts.parts[part]) mass[boost.state] = exp_of_log_mass(boost.log_factor - top);
+    for (const Boost& boost : boosts.parts[part]) mass[boost.state] = exp_of_long(boost.log_factor - top);
   });
   return {std::move(mass),
           {.relative = log_mass_error(rbm, boosts.most_units(), std::ranges::max(largest)) +

@@ -268,6 +268,24 @@ TEST_CASE("the dropped mass covers all that is missing from a row") {
   CHECK(coarse.dropped_mass > coarse.error_bound);
 }
 
+TEST_CASE("a blunt RBM of many states is within its bound in every entry") {
+  // At 0.01 the factors are near 2, at 20 a few overflow a product, and at 80 some units are too steep for a table.
+  const double scale = GENERATE(0.01, 1.0, 20.0, 80.0);
+  const std::size_t hidden = GENERATE(1, 40, 1100);
+  CAPTURE(scale, hidden);
+  Random random(hidden);
+  const StoredNetwork network = random_network(0, 11, hidden, {11}, scale, random);
+  const Evaluation reference = evaluate(network, {Method::kReference});
+  for (const Method method : {Method::kAuto, Method::kDense}) {
+    const Evaluation result = evaluate(network, {method, 1e-12});
+    CHECK(result.error_bound < 1e-9);
+    for (State x = 0; x < 1U << 11U; ++x) {
+      const double q = reference.kernel(0, x);
+      REQUIRE(std::abs(result.kernel(0, x) - q) <= 2 * (result.error_bound + reference.error_bound) * q + 1e-280);
+    }
+  }
+}
+
 TEST_CASE("an RBM that lacks memory says so, and does not visit every state for every unit") {
   const auto network = builtin_constructions().get("rbm")->build(generate_target("dirichlet", 0, 12, 1), {}).network;
   CHECK_THROWS_WITH(evaluate(*network, {Method::kAuto, 1e-12, 70'000}),

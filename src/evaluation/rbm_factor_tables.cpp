@@ -1,0 +1,88 @@
+#include "evaluation/rbm_factor_tables.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "beliefbench/numerics/parallel.hpp"
+
+namespace beliefbench::evaluation {
+namespace {
+
+// A double holds exp(x) to full precision for |x| up to 708.
+constexpr double kMostLog = 700;
+
+}  // namespace
+
+double exp_of_long(long double x) {
+  const auto rounded = static_cast<double>(std::max(x, -1000.0L));
+  return std::exp(rounded) * (1 + static_cast<double>(std::max(x, -1000.0L) - rounded));
+}
+
+long double weight_of_state(std::span<const double> weights, State state) {
+  long double sum = 0;
+  for (; state != 0; state &= state - 1) sum += weights[std::countr_zero(state)];
+  return sum;
+}
+
+void fill_sums(std::span<const double> weights, long double first, std::span<long double> sums) {
+  // Each sum is one weight more than an earlier one.
+  sums[0] = first;
+  for (std::size_t s = 1; s < sums.size(); ++s) sums[s] = sums[s & (s - 1)] + weights[std::countr_zero(s)];
+}
+
+bool FactorTables::suit(const Layer& hidden, std::size_t unit) {
+  constexpr std::size_t kLeastBits = 11;
+  double size = std::abs(hidden.biases[unit]);
+  for (const double weight : hidden.row(unit)) size += std::abs(weight);
+  return hidden.inputs >= kLeastBits && size < kMostLog - 1;
+}
+
+FactorTables::FactorTables(const Layer& hidden, std::span<const std::size_t> units)
+    : hidden_(hidden), units_(units), low_odds_(units.size() * kBlock), most_logs_(units.size()) {
+  parallel_blocks(units.size(), 64, [&](std::size_t begin, std::size_t end) {
+    std::array<long double, kBlock> sums{};
+    for (std::size_t index = begin; index < end; ++index) {
+      fill_sums(hidden.row(units[index]), 0, sums);
+      std::ranges::transform(sums, &low_odds_[index * kBlock], exp_of_long);
+      double most_logit = hidden.biases[units[index]];
+      for (const double weight : hidden.row(units[index])) most_logit += std::max(weight, 0.0);
+      most_logs_[index] = std::max(most_logit, 0.0) + 1;
+    }
+  });
+}
+
+void FactorTables::add_logs(State first, std::span<long double> logs) const {
+  if (units_.empty()) return;
+  std::array<double, kBlock> products{};
+  products.fill(1);
+  std::array<std::int64_t, kBlock> exponents{};
+  // This is exact, and leaves each product in [1/2, 1).
+  const auto take_out_exponents = [&] {
+    for (std::size_t low = 0; low < kBlock; ++low) {
+      int exponent = 0;
+      products[low] = std::frexp(products[low], &exponent);
+      exponents[low] += exponent;
+    }
+  };
+  double room = kMostLog;
+  for (std::size_t index = 0; index < units_.size(); ++index) {
+    if (most_logs_[index] > room) {
+      take_out_exponents();
+      room = kMostLog;
+    }
+    room -= most_logs_[index];
+    const double high = exp_of_long(hidden_.biases[units_[index]] + weight_of_state(hidden_.row(units_[index]), first));
+    const double* low_odds = &low_odds_[index * kBlock];
+    for (std::size_t low = 0; low < kBlock; ++low) products[low] *= 1 + high * low_odds[low];
+  }
+  take_out_exponents();
+  for (std::size_t low = 0; low < kBlock; ++low) {
+    logs[low] +=
+        static_cast<long double>(exponents[low]) * std::numbers::ln2_v<long double> + std::log1p(products[low] - 1);
+  }
+}
+
+}  // namespace beliefbench::evaluation
