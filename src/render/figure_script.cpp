@@ -88,6 +88,13 @@ std::string short_log_ticks(double low, double high) {
   return tick_list(ticks);
 }
 
+// The first tick and the factor between ticks. Given the factor alone, gnuplot starts off the powers of ten.
+std::string long_log_ticks(double low, double high) {
+  const double decades = std::ceil((std::log10(high) - std::log10(low)) / 8);
+  const double first = std::max(decades * std::floor(std::log10(low) / decades), -307.0);
+  return fmt::format("1e{}, 1e{}", static_cast<int>(first), decades);
+}
+
 // The range is always given, since gnuplot refuses to choose one for a single value.
 std::string axis_commands(char name, const Axis& axis, const std::vector<double>& values) {
   double low = *std::min_element(values.begin(), values.end());
@@ -111,8 +118,7 @@ std::string axis_commands(char name, const Axis& axis, const std::vector<double>
   // gnuplot 6 would put ticks between the powers of a short axis, and label them all alike.
   const bool is_short = axis.logarithmic && axis.ticks.empty() && high / low < 2e3;
   if (axis.logarithmic && axis.ticks.empty())
-    ticks = is_short ? "(" + short_log_ticks(low, high) + ")"
-                     : fmt::format("1e{}", std::ceil((std::log10(high) - std::log10(low)) / 8));
+    ticks = is_short ? "(" + short_log_ticks(low, high) + ")" : long_log_ticks(low, high);
   const bool powers = axis.logarithmic && axis.ticks.empty() && !is_short;
   return fmt::format(
       "  unset logscale {0}; set {0}range [{1}:{2}]{3}\n"

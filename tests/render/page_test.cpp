@@ -1,5 +1,6 @@
 #include "beliefbench/reporting/page.hpp"
 
+#include <cmath>
 #include <regex>
 #include <set>
 
@@ -60,6 +61,32 @@ TEST_CASE("the ticks of a logarithmic axis all differ, however short it is") {
     CHECK(!labels.empty());
     CHECK(std::set(labels.begin(), labels.end()).size() == labels.size());
   }
+}
+
+TEST_CASE("a tick that names a power of ten stands where that value is drawn") {
+  const testing::Sandbox sandbox;
+  const int first = GENERATE(-300, -12, 0, 2, 7);
+  const int decades = GENERATE(3, 6, 11, 40);
+  CAPTURE(first, decades);
+  Curve curve{"", {}};
+  for (int power = first; power <= first + decades; ++power) curve.points.push_back({std::pow(10.0, power), 0.5});
+  curve.points.push_back({0.3 * std::pow(10.0, first), 0.5});
+  render_page(page_with({"ticks", "", "", {{{"x", true}, {"y"}, {curve}}}}), sandbox.path("out"));
+  const std::string svg = sandbox.read("out/ticks.svg");
+
+  std::vector<double> drawn;
+  const std::regex point(R"(#gpPt\d+' transform='translate\(([\d.]+),)");
+  for (std::sregex_iterator match(svg.begin(), svg.end(), point), end; match != end; ++match)
+    drawn.push_back(std::stod((*match)[1]));
+  int ticks = 0;
+  const std::regex tick(R"(translate\(([\d.]+),[^>]*>\s*<text><tspan[^>]*>10</tspan><tspan[^>]*>(-?\d+)<)");
+  for (std::sregex_iterator match(svg.begin(), svg.end(), tick), end; match != end; ++match) {
+    const int index = std::stoi((*match)[2]) - first;
+    if (index < 0 || index > decades) continue;
+    CHECK(std::stod((*match)[1]) == Approx(drawn.at(index)).margin(0.2));
+    ++ticks;
+  }
+  CHECK(ticks >= 3);
 }
 
 TEST_CASE("values that are equal, or nearly, are drawn without complaint") {
