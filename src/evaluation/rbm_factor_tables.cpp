@@ -59,7 +59,7 @@ void FactorTables::add_logs(State first, std::span<long double> logs) const {
   std::array<double, kBlock> products{};
   products.fill(1);
   std::array<std::int64_t, kBlock> exponents{};
-  // This is exact, and leaves each product in [1/2, 1).
+  // This is exact, and leaves each product in [1/2, 1), where taking 1 from it is exact too.
   const auto take_out_exponents = [&] {
     for (std::size_t low = 0; low < kBlock; ++low) {
       int exponent = 0;
@@ -67,6 +67,7 @@ void FactorTables::add_logs(State first, std::span<long double> logs) const {
       exponents[low] += exponent;
     }
   };
+  // No product can overflow while its factors' logarithms sum to less than this.
   double room = kMostLog;
   for (std::size_t index = 0; index < units_.size(); ++index) {
     if (most_logs_[index] > room) {

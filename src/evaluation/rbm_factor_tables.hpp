@@ -9,6 +9,7 @@
 
 namespace beliefbench::evaluation {
 
+/// The relative error of a call to the C library, and of two roundings beside it.
 inline constexpr double kCallError = (kLibraryRoundings + 2) * kRounding;
 
 /// exp(x) for x up to 700, within kCallError unless it underflows. What a double leaves out of x is put back after.
@@ -27,28 +28,30 @@ void fill_sums(std::span<const double> weights, long double first, std::span<lon
 ///
 /// H and L are each within kCallError, and three roundings follow: their product, the 1 added, and the running product.
 /// A relative error in a factor is, to first order, the same absolute error in its logarithm; a fourth rounding covers
-/// the second order. Errors in the two sums are the caller's to book, as for one sum of the whole logit.
+/// the second order. The two sums together err no more than one sum of the whole logit, which the caller books.
 class FactorTables {
  public:
   static constexpr std::size_t kBlock = 256;
   static constexpr double kUnitError = 2 * kCallError + 4 * kRounding;
-  static constexpr double kSecondsPerFactor = 1e-9;
+  static constexpr double kSecondsPerFactor = 2e-9;
   static constexpr double kBytesPerUnit = sizeof(double) * (kBlock + 1);
 
-  /// Whether the unit has states enough to pay for a table, and weights so small that no exp leaves a double's range.
+  /// Whether the unit is blunt: its weights and bias are together so small that no exp leaves a double's range. There
+  /// must also be states enough to pay for a table.
   static bool suit(const Layer& hidden, std::size_t unit);
 
   /// Keeps both arguments, which must outlive it.
   FactorTables(const Layer& hidden, std::span<const std::size_t> units);
 
-  /// Adds the logarithm of all factors at the block of states from `first`. Taking it and adding it costs kCallError,
-  /// and four long roundings of the result.
+  /// Adds the logarithm of all factors at the kBlock states from `first`, a multiple of kBlock. That last step costs
+  /// kCallError for the mantissa, and four long roundings: ln 2, its product with the exponent, and two additions.
   void add_logs(State first, std::span<long double> logs) const;
 
  private:
   const Layer& hidden_;
   std::span<const std::size_t> units_;
   std::vector<double> low_odds_;
+  // Above the logarithm of each unit's largest factor, since log(1 + exp(x)) < max(x, 0) + 1.
   std::vector<double> most_logs_;
 };
 

@@ -36,8 +36,12 @@ Distribution from_every_state(const Rbm& rbm, std::span<const std::size_t> broad
   const Layer hidden = hidden_layer_of(rbm);
   std::vector<std::size_t> blunt;
   std::vector<std::size_t> steep;
-  for (const std::size_t unit : broad) (FactorTables::suit(hidden, unit) ? blunt : steep).push_back(unit);
-  limits.require("the RBM", 24.0 * states + boosts.bytes() + FactorTables::kBytesPerUnit * blunt.size(),
+  const double bytes = 24.0 * states + boosts.bytes();
+  for (const std::size_t unit : broad) {
+    const bool has_room = bytes + FactorTables::kBytesPerUnit * (blunt.size() + 1) <= limits.bytes;
+    (has_room && FactorTables::suit(hidden, unit) ? blunt : steep).push_back(unit);
+  }
+  limits.require("the RBM", bytes,
                  states * (kSecondsPerFactor * steep.size() + FactorTables::kSecondsPerFactor * blunt.size()));
   const FactorTables tables(hidden, blunt);
   std::vector<long double> logs(states);
@@ -66,7 +70,8 @@ Distribution from_every_state(const Rbm& rbm, std::span<const std::size_t> broad
   parallel_blocks(states, kTopStatesPerTask, [&](std::size_t begin, std::size_t end) {
     for (State state = begin; state < end; ++state) result.mass[state] = exp_of_long(logs[state] - top);
   });
-  // The tables' last step errs by no more than two units, and each of their units by more than the kCallError counted.
+  // log_mass_error() books kCallError for each hidden unit, so a blunt one adds the rest of its own error. The tables'
+  // last step is booked as two more hidden units.
   const double units = static_cast<double>(broad.size() + (blunt.empty() ? 0 : 2)) + boosts.most_units();
   result.error.relative = log_mass_error(rbm, units, std::ranges::max(largest)) +
                           (FactorTables::kUnitError - kCallError) * blunt.size() + kCallError;

@@ -286,6 +286,12 @@ TEST_CASE("a blunt RBM of many states is within its bound in every entry") {
   }
 }
 
+TEST_CASE("a blunt RBM needs no more memory for having many hidden units") {
+  Random random(5);
+  const StoredNetwork network = random_network(0, 11, 300, {11}, 0.5, random);
+  require_within_bound(evaluate(network, {Method::kAuto, 1e-12, 100'000}), evaluate(network), 1e-12);
+}
+
 TEST_CASE("an RBM that lacks memory says so, and does not visit every state for every unit") {
   const auto network = builtin_constructions().get("rbm")->build(generate_target("dirichlet", 0, 12, 1), {}).network;
   CHECK_THROWS_WITH(evaluate(*network, {Method::kAuto, 1e-12, 70'000}),
