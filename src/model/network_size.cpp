@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "beliefbench/model/errors.hpp"
 #include "beliefbench/numerics/parallel.hpp"
 
 namespace beliefbench {
@@ -17,6 +18,8 @@ void include(WeightSummary& summary, const WeightSummary& part) {
 }
 
 WeightSummary summarise(std::span<const double> values, std::span<const std::int32_t> exponents = {}) {
+  if (std::ranges::count_if(values, [](double value) { return std::isnan(value); }) > 0)
+    throw InputError("a weight or a bias of the network is NaN");
   WeightSummary summary = kNoWeights;
   summary.nonzero_parameters = std::ranges::count_if(values, [](double value) { return value != 0; });
   if (exponents.empty()) {

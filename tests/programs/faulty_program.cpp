@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cmath>
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
@@ -42,6 +43,11 @@ class Faulty final : public Construction {
     fault_(options);
     BuiltNetwork built = gray_->build(target, options);
     built.cut_short_by = limit_;
+    if (name_ == "not-a-number") {
+      auto stored = std::make_unique<StoredNetwork>(StoredNetwork::copy_of(*built.network));
+      stored->edit_rbm()->weights[0] = std::nan("");
+      built.network = std::move(stored);
+    }
     return built;
   }
 
@@ -84,6 +90,7 @@ int main(int argc, char** argv) {
   add("slow", [](const BuildOptions&) { pause_for(0.5); });
   add("hangs", [](const BuildOptions&) { pause_for(600); });
   add("hungry", hold_memory);
+  add("not-a-number", [](const BuildOptions&) {});
   add("gray:copy", [](const BuildOptions&) {});
   const Faulty::Fault no_fault = [](const BuildOptions&) {};
   registry.add(std::make_shared<Faulty>("wants-time", no_fault, SearchLimit::kTime));

@@ -131,6 +131,12 @@ def test_a_failure_is_a_row_and_the_study_goes_on(beliefbench, faulty, tmp_path)
     assert "xxx" not in done.stdout
 
 
+def test_a_weight_that_is_not_a_number_fails_its_case(beliefbench, faulty, tmp_path):
+    beliefbench("run --construction not-a-number --n 3", program=faulty, code=1)
+    (row,) = read_rows(tmp_path / "results.h5")
+    assert row["status"] == "failed" and "NaN" in row["message"]
+
+
 def test_a_case_that_hit_a_limit_is_tried_again_when_it_rises(beliefbench, faulty, tmp_path):
     def statuses(limits):
         beliefbench("run --n 2", limits, program=faulty)

@@ -56,6 +56,7 @@ struct Evaluation {
 
 /// Computes a network's kernel from its weights alone, on thread_count() threads, with the same bits on any number.
 /// Throws Unsupported if a forced method does not apply, and TooLarge if a limit stands in the way.
+/// The weights must be finite, which it does not check; files are checked as they are read, and studies refuse a NaN.
 Evaluation evaluate(const Network& network, const EvaluationOptions& options = {});
 
 struct EvaluationCost {

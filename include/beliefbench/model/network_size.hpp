@@ -24,6 +24,7 @@ struct WeightSummary {
   double log2_max_weight = 0;  ///< Minus infinity if all are zero.
 };
 
+/// Throws InputError if a weight or a bias is NaN.
 WeightSummary summarise_weights(const Network& network);
 
 /// Which of a universal network's sizes is bounded from below by counting its parameters.
