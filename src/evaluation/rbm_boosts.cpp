@@ -22,13 +22,13 @@ struct Term {
   std::uint32_t state;
 };
 
-// States that share a cache line of slots share a part.
+// A run of 64 states has one part, so that threads seldom share a cache line of slots.
 std::size_t part_of(State state, std::size_t parts) {
-  return ((state >> 3U) * 0x9E3779B97F4A7C15U >> 60U) & (parts - 1);
+  return ((state >> 6U) * 0x9E3779B97F4A7C15U >> 60U) & (parts - 1);
 }
 
-/// The terms of some consecutive units.
-struct Task {
+/// The terms of some consecutive units. Threads write to neighbouring tasks, so each has cache lines of its own.
+struct alignas(128) Task {
   std::vector<std::vector<Term>> terms;
   std::vector<std::size_t> broad_units = {};
   std::size_t count = 0;
@@ -113,7 +113,10 @@ Boosts find_boosts(const Layer& hidden, double floor, const Limits& limits, std:
     while (usable < tasks.size() && tasks[usable - 1].end == start(usable)) ++usable;
     const std::span<const Task> done = std::span(tasks).first(usable);
     parallel_for(parts, [&](std::size_t part) {
-      for (const Task& task : done) add_terms(task.terms[part], boosts.parts[part], slots);
+      // Moved out, since the parts' own sizes share cache lines.
+      std::vector<Boost> own = std::move(boosts.parts[part]);
+      for (const Task& task : done) add_terms(task.terms[part], own, slots);
+      boosts.parts[part] = std::move(own);
     });
     std::size_t most_terms = 0;
     for (const Task& task : done) {
