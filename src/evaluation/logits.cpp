@@ -17,17 +17,30 @@ long double exact_logit(const Layer& layer, std::size_t unit, State above) {
   return sum.take();
 }
 
+double exp_of_long(long double x) {
+  const auto rounded = static_cast<double>(std::max(x, -1000.0L));
+  return std::exp(rounded) * (1 + static_cast<double>(std::max(x, -1000.0L) - rounded));
+}
+
+long double weight_of_state(std::span<const double> weights, State state) {
+  long double sum = 0;
+  for (; state != 0; state &= state - 1) sum += weights[std::countr_zero(state)];
+  return sum;
+}
+
+void fill_sums(std::span<const double> weights, long double first, std::span<long double> sums) {
+  // Each sum is one weight more than an earlier one.
+  sums[0] = first;
+  for (std::size_t s = 1; s < sums.size(); ++s) sums[s] = sums[s & (s - 1)] + weights[std::countr_zero(s)];
+}
+
 double largest_row(const Layer& layer) {
   if (std::any_of(layer.exponents.begin(), layer.exponents.end(), [](std::int32_t each) { return each != 0; })) {
     return std::numeric_limits<double>::infinity();
   }
   const auto largest_of = [&](std::size_t begin, std::size_t end) {
     double largest = 0;
-    for (std::size_t unit = begin; unit < end; ++unit) {
-      double row = std::abs(layer.biases[unit]);
-      for (const double weight : layer.row(unit)) row += std::abs(weight);
-      largest = std::max(largest, row);
-    }
+    for (std::size_t unit = begin; unit < end; ++unit) largest = std::max(largest, row_size(layer, unit));
     return largest;
   };
   constexpr std::size_t kUnitsPerTask = 1 << 13;

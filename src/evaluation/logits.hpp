@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <span>
 
 #include "beliefbench/model/kernel.hpp"
 #include "beliefbench/model/layer.hpp"
@@ -71,7 +72,25 @@ inline double exp_upper_bound(double x) {
 /// A unit's logit at a state of up to 64 inputs, summed without cancellation.
 long double exact_logit(const Layer& layer, std::size_t unit, State above);
 
-/// The largest sum of the sizes of a unit's weights and bias; infinite if any weight has an exponent of its own.
+/// The relative error of a call to the C library, and of two roundings beside it.
+inline constexpr double kCallError = (kLibraryRoundings + 2) * kRounding;
+
+/// exp(x) for x up to 700, within kCallError unless it underflows. What a double leaves out of x is put back after.
+double exp_of_long(long double x);
+
+long double weight_of_state(std::span<const double> weights, State state);
+
+/// Sets sums[s] to `first` plus the weights of the bits of s.
+void fill_sums(std::span<const double> weights, long double first, std::span<long double> sums);
+
+/// The sum of the sizes of a unit's weights and bias, without their exponents.
+inline double row_size(const Layer& layer, std::size_t unit) {
+  double size = std::abs(layer.biases[unit]);
+  for (const double weight : layer.row(unit)) size += std::abs(weight);
+  return size;
+}
+
+/// The largest row_size(); infinite if any weight has an exponent of its own.
 double largest_row(const Layer& layer);
 
 /// The error in a logit that was summed in long doubles from `terms` numbers whose sizes sum to `row`.

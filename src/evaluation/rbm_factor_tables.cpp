@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -16,28 +15,9 @@ constexpr double kMostLog = 700;
 
 }  // namespace
 
-double exp_of_long(long double x) {
-  const auto rounded = static_cast<double>(std::max(x, -1000.0L));
-  return std::exp(rounded) * (1 + static_cast<double>(std::max(x, -1000.0L) - rounded));
-}
-
-long double weight_of_state(std::span<const double> weights, State state) {
-  long double sum = 0;
-  for (; state != 0; state &= state - 1) sum += weights[std::countr_zero(state)];
-  return sum;
-}
-
-void fill_sums(std::span<const double> weights, long double first, std::span<long double> sums) {
-  // Each sum is one weight more than an earlier one.
-  sums[0] = first;
-  for (std::size_t s = 1; s < sums.size(); ++s) sums[s] = sums[s & (s - 1)] + weights[std::countr_zero(s)];
-}
-
 bool FactorTables::suit(const Layer& hidden, std::size_t unit) {
   constexpr std::size_t kLeastBits = 11;
-  double size = std::abs(hidden.biases[unit]);
-  for (const double weight : hidden.row(unit)) size += std::abs(weight);
-  return hidden.inputs >= kLeastBits && size < kMostLog - 1;
+  return hidden.inputs >= kLeastBits && row_size(hidden, unit) < kMostLog - 1;
 }
 
 FactorTables::FactorTables(const Layer& hidden, std::span<const std::size_t> units)

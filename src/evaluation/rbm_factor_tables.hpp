@@ -5,20 +5,9 @@
 
 #include "beliefbench/model/kernel.hpp"
 #include "beliefbench/model/layer.hpp"
-#include "evaluation/error_ledger.hpp"
+#include "evaluation/logits.hpp"
 
 namespace beliefbench::evaluation {
-
-/// The relative error of a call to the C library, and of two roundings beside it.
-inline constexpr double kCallError = (kLibraryRoundings + 2) * kRounding;
-
-/// exp(x) for x up to 700, within kCallError unless it underflows. What a double leaves out of x is put back after.
-double exp_of_long(long double x);
-
-long double weight_of_state(std::span<const double> weights, State state);
-
-/// Sets sums[s] to `first` plus the weights of the bits of s.
-void fill_sums(std::span<const double> weights, long double first, std::span<long double> sums);
 
 /// The factors 1 + exp(logit) of an RBM's blunt hidden units, at every state, without an exp or a log for each.
 ///
