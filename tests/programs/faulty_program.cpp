@@ -19,13 +19,14 @@ namespace {
 
 using namespace beliefbench;
 
-/// Runs `fault`, and then builds `gray` if the process is still alive.
+/// Runs `fault`, and then builds `gray` if the process is still alive, and lets `change` alter it.
 class Faulty final : public Construction {
  public:
   using Fault = std::function<void(const BuildOptions&)>;
+  using Change = std::function<void(BuiltNetwork&)>;
 
-  Faulty(std::string name, Fault fault, SearchLimit limit = SearchLimit::kNone)
-      : name_(std::move(name)), fault_(std::move(fault)), limit_(limit) {}
+  Faulty(std::string name, Fault fault, Change change = {})
+      : name_(std::move(name)), fault_(std::move(fault)), change_(std::move(change)) {}
 
   std::string name() const override { return name_; }
   std::string summary() const override { return "A fault for tests"; }
@@ -42,19 +43,14 @@ class Faulty final : public Construction {
     }
     fault_(options);
     BuiltNetwork built = gray_->build(target, options);
-    built.cut_short_by = limit_;
-    if (name_ == "not-a-number") {
-      auto stored = std::make_unique<StoredNetwork>(StoredNetwork::copy_of(*built.network));
-      stored->edit_rbm()->weights[0] = std::nan("");
-      built.network = std::move(stored);
-    }
+    if (change_) change_(built);
     return built;
   }
 
  private:
   std::string name_;
   Fault fault_;
-  SearchLimit limit_;
+  Change change_;
   std::shared_ptr<const Construction> gray_ = builtin_constructions().get("gray");
 };
 
@@ -67,6 +63,16 @@ void crash(const BuildOptions&) {
   setrlimit(RLIMIT_CORE, &no_core);
   std::cerr << "last words\n";
   std::abort();
+}
+
+Faulty::Change cut_short_by(SearchLimit limit) {
+  return [limit](BuiltNetwork& built) { built.cut_short_by = limit; };
+}
+
+void plant_nan(BuiltNetwork& built) {
+  auto stored = std::make_unique<StoredNetwork>(StoredNetwork::copy_of(*built.network));
+  stored->edit_rbm()->weights[0] = std::nan("");
+  built.network = std::move(stored);
 }
 
 void hold_memory(const BuildOptions&) {
@@ -90,11 +96,11 @@ int main(int argc, char** argv) {
   add("slow", [](const BuildOptions&) { pause_for(0.5); });
   add("hangs", [](const BuildOptions&) { pause_for(600); });
   add("hungry", hold_memory);
-  add("not-a-number", [](const BuildOptions&) {});
   add("gray:copy", [](const BuildOptions&) {});
   const Faulty::Fault no_fault = [](const BuildOptions&) {};
-  registry.add(std::make_shared<Faulty>("wants-time", no_fault, SearchLimit::kTime));
-  registry.add(std::make_shared<Faulty>("wants-steps", no_fault, SearchLimit::kIterations));
+  registry.add(std::make_shared<Faulty>("wants-time", no_fault, cut_short_by(SearchLimit::kTime)));
+  registry.add(std::make_shared<Faulty>("wants-steps", no_fault, cut_short_by(SearchLimit::kIterations)));
+  registry.add(std::make_shared<Faulty>("not-a-number", no_fault, plant_nan));
   registry.add_family("search:M", [](std::string_view parameter) {
     return std::make_shared<Faulty>("search:" + std::string(parameter),
                                     [](const BuildOptions& options) { pause_for(options.max_seconds.value()); });
