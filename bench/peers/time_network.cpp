@@ -8,9 +8,9 @@
 #include "beliefbench/evaluation/evaluate.hpp"
 #include "beliefbench/io/kernel_file.hpp"
 #include "beliefbench/io/network_file.hpp"
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/numerics/parallel.hpp"
 #include "beliefbench/numerics/stopwatch.hpp"
+#include "beliefbench/text/parse.hpp"
 
 int main(int argc, char** argv) try {
   using namespace beliefbench;

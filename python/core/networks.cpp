@@ -6,9 +6,9 @@
 
 #include "beliefbench/io/network_file.hpp"
 #include "beliefbench/model/network_size.hpp"
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/reporting/network_view.hpp"
 #include "beliefbench/simulation/draw.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "call.hpp"
 #include "convert.hpp"
 

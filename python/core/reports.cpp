@@ -4,9 +4,9 @@
 #include <utility>
 #include <variant>
 
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/reporting/results_table.hpp"
 #include "beliefbench/reporting/theory_sheets.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "beliefbench/tracking/comparison_report.hpp"
 #include "beliefbench/tracking/history_report.hpp"
 #include "beliefbench/verification/bounds.hpp"

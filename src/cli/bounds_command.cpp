@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/reporting/theory_sheets.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "beliefbench/verification/bounds.hpp"
 #include "cli/command.hpp"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "beliefbench/constructions/registry.hpp"
-#include "beliefbench/reporting/sheet.hpp"
+#include "beliefbench/render/sheet.hpp"
 #include "beliefbench/study/settings.hpp"
 
 namespace beliefbench::cli {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/study/study.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "cli/command.hpp"
 
 namespace beliefbench::cli {

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "beliefbench/tracking/comparison_report.hpp"
 #include "cli/command.hpp"
 #include "cli/criteria_options.hpp"

@@ -1,6 +1,6 @@
 #include "cli/criteria_options.hpp"
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 
 namespace beliefbench::cli {
 

@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "beliefbench/tracking/history_report.hpp"
 #include "cli/command.hpp"
 #include "cli/criteria_options.hpp"

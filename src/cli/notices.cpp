@@ -22,7 +22,7 @@ std::optional<Stopwatch> since_drawn;
 
 void print_notice(const std::string& text) {
   erase_progress();
-  std::fputs((reporting::printable(text) + '\n').c_str(), stderr);
+  std::fputs((printable(text) + '\n').c_str(), stderr);
 }
 
 void print_warning(const std::string& text) {
@@ -38,7 +38,7 @@ void draw_progress(const std::string& text) {
   if (since_drawn && since_drawn->seconds() < 0.1) return;
   winsize size{};
   const std::size_t columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
-  std::fputs(fmt::format("\r{:.{}}\x1b[K", reporting::printable(text), columns - 1).c_str(), stderr);
+  std::fputs(fmt::format("\r{:.{}}\x1b[K", printable(text), columns - 1).c_str(), stderr);
   since_drawn.emplace();
 }
 

@@ -1,6 +1,6 @@
 #include "cli/row_options.hpp"
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 
 namespace beliefbench::cli {
 namespace {

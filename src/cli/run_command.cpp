@@ -4,9 +4,9 @@
 #include <cmath>
 #include <system_error>
 
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/reporting/results_table.hpp"
 #include "beliefbench/study/study.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "cli/command.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/notices.hpp"
@@ -63,8 +63,8 @@ void print_next_steps(const Invocation& invocation, const std::filesystem::path&
   };
   const std::string program = shell_word(shortest(invocation.command_line.front()));
   const std::string file = shell_word(shortest(results));
-  fmt::print("\nEvery case:  {0} table {1}\nFigures:     {0} report {1} --out report.html\n",
-             reporting::printable(program), reporting::printable(file));
+  fmt::print("\nEvery case:  {0} table {1}\nFigures:     {0} report {1} --out report.html\n", printable(program),
+             printable(file));
 }
 
 int run_run(const Invocation& invocation) {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "beliefbench/io/network_file.hpp"
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/reporting/network_view.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "cli/command.hpp"
 
 namespace beliefbench::cli {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/reporting/results_table.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "cli/notices.hpp"
 #include "cli/row_options.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/reporting/theory_sheets.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "beliefbench/verification/verify.hpp"
 #include "cli/command.hpp"
 

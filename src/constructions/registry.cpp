@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "constructions/builtin.hpp"
 
 namespace beliefbench {

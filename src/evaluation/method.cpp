@@ -4,7 +4,7 @@
 
 #include "beliefbench/evaluation/evaluate.hpp"
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "numerics/simd_target.hpp"
 
 namespace beliefbench {

@@ -8,7 +8,7 @@
 
 #include "beliefbench/fitting/fit.hpp"
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 
 namespace beliefbench::fitting {
 namespace {

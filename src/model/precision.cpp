@@ -8,7 +8,7 @@
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/network_size.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "model/altered_network.hpp"
 #include "numerics/wide_size.hpp"
 

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "beliefbench/reporting/sheet.hpp"
+#include "beliefbench/render/sheet.hpp"
 #include "text/units.hpp"
 
 namespace beliefbench {

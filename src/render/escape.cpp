@@ -7,7 +7,7 @@
 
 #include "text/unicode.hpp"
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 namespace {
 
 std::string latex_character(const Character& character) {
@@ -159,4 +159,4 @@ std::string gnuplot_string(std::string_view text) {
   return result + '"';
 }
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

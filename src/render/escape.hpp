@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 
 /// Each of these takes any bytes and gives valid UTF-8 that its format shows as that text, and never acts on.
 
@@ -24,4 +24,4 @@ std::string json_string(std::string_view text);
 /// A whole string, with its quotes, for a terminal in `noenhanced` mode.
 std::string gnuplot_string(std::string_view text);
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

@@ -7,7 +7,7 @@
 #include "render/escape.hpp"
 #include "render/figure_script.hpp"
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 namespace {
 
 bool axis_can_show(const Axis& axis, double value) {
@@ -73,4 +73,4 @@ std::string figure_data(const Figure& figure) {
   return render(data, Format::kCsv);
 }
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

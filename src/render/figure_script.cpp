@@ -9,7 +9,7 @@
 #include "render/escape.hpp"
 #include "text/units.hpp"
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 namespace {
 
 // Okabe and Ito's palette for colour-blind readers, with a darker yellow, and four more. Shapes differ too.
@@ -288,4 +288,4 @@ std::string figure_script(Figure figure, bool for_column) {
   return out + "  unset multiplot\n  unset output\n}\n";
 }
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "beliefbench/reporting/page.hpp"
+#include "beliefbench/render/page.hpp"
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 
 /// The figure without the points that its axes cannot show, and without the curves and panels that this empties.
 /// The caption counts what was left out.
@@ -17,4 +17,4 @@ std::string figure_data(const Figure& figure);
 /// With `for_column`, one panel is as wide as a column of a two-column paper.
 std::string figure_script(Figure figure, bool for_column);
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

@@ -7,13 +7,13 @@
 #include <sstream>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "render/figure_script.hpp"
 #include "system/atomic_file.hpp"
 #include "system/input_file.hpp"
 #include "system/process.hpp"
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 namespace {
 
 std::string read_drawn_file(const std::filesystem::path& path) {
@@ -100,4 +100,4 @@ std::string Plotter::draw_file(const Figure& figure, bool for_column) const {
   return read_drawn_file(file(".svg"));
 }
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "beliefbench/reporting/page.hpp"
+#include "beliefbench/render/page.hpp"
 #include "system/temporary_folder.hpp"
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 
 /// Draws figures with gnuplot in a scratch folder, and copies their files to `keep_in` once they are complete.
 class Plotter {
@@ -31,4 +31,4 @@ class Plotter {
   std::set<std::string> names_;
 };
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

@@ -1,4 +1,4 @@
-#include "beliefbench/reporting/page.hpp"
+#include "beliefbench/render/page.hpp"
 
 #include <fmt/format.h>
 
@@ -9,8 +9,6 @@
 
 namespace beliefbench {
 namespace {
-
-using reporting::escape_html;
 
 constexpr std::string_view kPageStyle = R"(
 body { margin: 0 auto; padding: 1rem; max-width: 70rem; font: 15px/1.5 system-ui, Arial, sans-serif; color: #1c1c1c;
@@ -61,8 +59,8 @@ std::string svg_address(std::string_view svg) {
   return address;
 }
 
-std::string figure_html(const Figure& whole, reporting::Plotter& plotter) {
-  const Figure figure = reporting::drawable_part(whole);
+std::string figure_html(const Figure& whole, Plotter& plotter) {
+  const Figure figure = drawable_part(whole);
   if (figure.panels.empty()) return "";
   const std::vector<std::string> images = plotter.draw(figure);
   std::string panels;
@@ -83,7 +81,7 @@ std::string terms_html(const std::vector<Term>& terms) {
   return items.empty() ? items : "<ul class=\"terms\">\n" + items + "</ul>\n";
 }
 
-std::string section_html(const Section& section, reporting::Plotter& plotter) {
+std::string section_html(const Section& section, Plotter& plotter) {
   std::string html = "<h2>" + escape_html(section.title) + "</h2>\n";
   for (const std::string& paragraph : section.paragraphs) html += "<p>" + escape_html(paragraph) + "</p>\n";
   html += terms_html(section.terms) + "<div class=\"figures\">\n";
@@ -96,7 +94,7 @@ std::string section_html(const Section& section, reporting::Plotter& plotter) {
 std::string render_page(const Page& page, const std::optional<std::filesystem::path>& figure_folder,
                         const std::function<bool()>& stop_requested) {
   if (stop_requested && stop_requested()) throw Cancelled();
-  reporting::Plotter plotter(figure_folder, stop_requested);
+  Plotter plotter(figure_folder, stop_requested);
   std::string opening;
   for (const Section& section : page.opening)
     opening += "<section>\n" + section_html(section, plotter) + "</section>\n";

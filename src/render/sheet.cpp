@@ -1,4 +1,4 @@
-#include "beliefbench/reporting/sheet.hpp"
+#include "beliefbench/render/sheet.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "render/sheet_formats.hpp"
 
 namespace beliefbench {
@@ -49,24 +49,24 @@ std::string render(const Sheet& sheet, Format format) {
   check_sheet_shape(sheet);
   switch (format) {
     case Format::kMarkdown:
-      return reporting::markdown_of(sheet);
+      return markdown_of(sheet);
     case Format::kCsv:
-      return reporting::csv_of(sheet);
+      return csv_of(sheet);
     case Format::kJson:
-      return reporting::json_of(sheet);
+      return json_of(sheet);
     case Format::kLatex:
-      return reporting::latex_of(sheet);
+      return latex_of(sheet);
     case Format::kHtml:
-      return reporting::html_of(sheet);
+      return html_of(sheet);
     case Format::kText:
       break;
   }
-  return reporting::text_of(sheet);
+  return text_of(sheet);
 }
 
 std::string render(std::span<const Sheet> sheets, Format format) {
   for (const Sheet& sheet : sheets) check_sheet_shape(sheet);
-  if (format == Format::kCsv) return reporting::csv_of(sheets);
+  if (format == Format::kCsv) return csv_of(sheets);
   const bool json = format == Format::kJson;
   std::string document;
   for (const Sheet& sheet : sheets) {
@@ -76,8 +76,6 @@ std::string render(std::span<const Sheet> sheets, Format format) {
   }
   return json ? "{\"tables\": [\n" + document + "\n]}\n" : document;
 }
-
-namespace reporting {
 
 std::vector<ColumnSpan> column_spans(const Sheet& sheet) {
   std::vector<ColumnSpan> spans;
@@ -111,5 +109,4 @@ std::string note_letters(const std::set<std::size_t>& notes) {
   return list;
 }
 
-}  // namespace reporting
 }  // namespace beliefbench

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <sstream>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "render/escape.hpp"
 #include "render/sheet_formats.hpp"
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 namespace {
 
 std::vector<std::string> footnotes_of_row(const Sheet& sheet, const std::vector<SheetCell>& row) {
@@ -135,4 +135,4 @@ std::string json_of(const Sheet& sheet) {
   return out.str();
 }
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "beliefbench/reporting/sheet.hpp"
+#include "beliefbench/render/sheet.hpp"
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 
 std::string text_of(const Sheet& sheet);
 std::string markdown_of(const Sheet& sheet);
@@ -49,4 +49,4 @@ bool is_numeric(const Sheet& sheet, std::size_t column);
 /// The letters of footnotes, such as "a,c".
 std::string note_letters(const std::set<std::size_t>& notes);
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

@@ -3,7 +3,7 @@
 #include "render/escape.hpp"
 #include "render/sheet_formats.hpp"
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 namespace {
 
 std::string html_cell(std::string_view tag, bool numeric, const std::string& text, const std::set<std::size_t>& notes,
@@ -58,4 +58,4 @@ std::string html_of(const Sheet& sheet) {
   return out + "</tbody>\n</table></div>\n" + html_notes(sheet) + "</figure>\n";
 }
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

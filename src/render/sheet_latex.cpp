@@ -8,7 +8,7 @@
 #include "render/sheet_formats.hpp"
 #include "text/units.hpp"
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 namespace {
 
 // A table that is too wide shrinks if the document has graphicx, and otherwise spreads into both margins.
@@ -121,4 +121,4 @@ std::string latex_of(const Sheet& sheet) {
   return out;
 }
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

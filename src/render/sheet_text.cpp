@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "render/escape.hpp"
 #include "render/sheet_formats.hpp"
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 namespace {
 
 using TextGrid = std::vector<std::vector<std::string>>;
@@ -154,4 +154,4 @@ std::string markdown_of(const Sheet& sheet) {
   return out;
 }
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 
 namespace beliefbench::reporting {
 namespace {

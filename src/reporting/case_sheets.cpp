@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "render/sheet_formats.hpp"
 #include "reporting/measures.hpp"
 #include "reporting/views.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "reporting/findings.hpp"
 
 namespace beliefbench::reporting {

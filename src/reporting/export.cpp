@@ -51,8 +51,8 @@ void write_results_rows(std::ostream& out, Format format, const Results& results
                         const std::vector<std::string>& columns) {
   if (!is_for_programs(format)) throw InputError(field_name("format") + ": rows are written as CSV or JSON");
   const Export source(results, filters, columns);
-  const reporting::RowSource rows{source.rows.size(), [&](std::size_t index) { return source.cells(index); }};
-  (format == Format::kCsv ? reporting::write_csv : reporting::write_json)(out, source.head, rows);
+  const RowSource rows{source.rows.size(), [&](std::size_t index) { return source.cells(index); }};
+  (format == Format::kCsv ? write_csv : write_json)(out, source.head, rows);
 }
 
 }  // namespace beliefbench

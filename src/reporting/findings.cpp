@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "beliefbench/fitting/fit.hpp"
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/study/file_construction.hpp"
 #include "beliefbench/targets/generators.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "numerics/median.hpp"
 #include "reporting/measures.hpp"
 #include "results/traits.hpp"

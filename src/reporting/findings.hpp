@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "beliefbench/reporting/page.hpp"
+#include "beliefbench/render/page.hpp"
 #include "reporting/digest.hpp"
 #include "reporting/ranking.hpp"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "beliefbench/theory/lower_bounds.hpp"
 #include "reporting/row_filter.hpp"
 #include "results/traits.hpp"

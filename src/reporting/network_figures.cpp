@@ -25,14 +25,13 @@ std::string render_figures(std::span<const NetworkFigure> figures, Format format
       sheet.rows[0].push_back(caveat.empty() ? cell
                                              : cell.with_note(sheet.footnote(fmt::format("{} {}", name, caveat))));
     }
-    return reporting::json_of_row(sheet, 0);
+    return json_of_row(sheet, 0);
   }
   std::string lines;
   for (const auto& [name, value, caveat] : figures) {
     const std::string text =
         name.ends_with("_seconds") ? fmt::format("{:.3g}", std::get<double>(value)) : cell_text(value);
-    lines += fmt::format("{:<20} {}{}\n", name, reporting::printable(text),
-                         caveat.empty() ? "" : fmt::format(" ({})", caveat));
+    lines += fmt::format("{:<20} {}{}\n", name, printable(text), caveat.empty() ? "" : fmt::format(" ({})", caveat));
   }
   return lines;
 }

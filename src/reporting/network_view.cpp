@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "model/unit_names.hpp"
 
 namespace beliefbench {

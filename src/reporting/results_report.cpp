@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/reporting/results_table.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "io/file_formats.hpp"
 #include "io/output_check.hpp"
 #include "reporting/findings.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "reporting/findings.hpp"
 #include "reporting/tradeoff.hpp"
 #include "reporting/views.hpp"

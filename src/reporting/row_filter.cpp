@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/targets/generators.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "reporting/setting.hpp"
 
 namespace beliefbench::reporting {

@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "reporting/annotations.hpp"
 #include "reporting/power_law.hpp"
 #include "reporting/views.hpp"

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "beliefbench/reporting/sheet.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/render/sheet.hpp"
+#include "beliefbench/results/results.hpp"
 
 namespace beliefbench::reporting {
 

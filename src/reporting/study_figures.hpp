@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "beliefbench/reporting/page.hpp"
+#include "beliefbench/render/page.hpp"
 #include "reporting/digest.hpp"
 #include "reporting/ranking.hpp"
 

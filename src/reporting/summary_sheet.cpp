@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "render/sheet_formats.hpp"
 #include "reporting/annotations.hpp"
 #include "reporting/findings.hpp"

@@ -3,7 +3,7 @@
 #include <concepts>
 #include <type_traits>
 
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 
 namespace beliefbench {
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 
 namespace beliefbench {
 

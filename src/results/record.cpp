@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "numerics/hash.hpp"
 
 namespace beliefbench {

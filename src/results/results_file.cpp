@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 #include "io/file_formats.hpp"
 #include "io/table_file.hpp"
 #include "results/record.hpp"

@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 
 namespace beliefbench {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "beliefbench/constructions/construction.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 
 namespace beliefbench {
 

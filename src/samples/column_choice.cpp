@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "samples/cells.hpp"
 #include "system/input_file.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "beliefbench/io/sample_options.hpp"
+#include "beliefbench/samples/sample_options.hpp"
 #include "samples/layout.hpp"
 
 namespace beliefbench::samples {

@@ -8,7 +8,7 @@
 #include <span>
 #include <sstream>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "samples/count_cell.hpp"
 #include "samples/count_column.hpp"
 #include "samples/header_search.hpp"

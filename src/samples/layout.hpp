@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "beliefbench/io/sample_options.hpp"
+#include "beliefbench/samples/sample_options.hpp"
 
 namespace beliefbench::samples {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "beliefbench/io/sample_options.hpp"
 #include "beliefbench/model/kernel.hpp"
+#include "beliefbench/samples/sample_options.hpp"
 
 /// Text files of samples, or of patterns with a count. They are read in one pass, and only the counts are kept.
 namespace beliefbench::samples {

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/numerics/parallel.hpp"
 #include "beliefbench/study/file_construction.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "results/record.hpp"
 #include "text/flags.hpp"
 

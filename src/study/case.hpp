@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "beliefbench/constructions/registry.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 #include "study/case_data.hpp"
 #include "study/grid.hpp"
 

@@ -3,8 +3,8 @@
 #include "beliefbench/constructions/construction.hpp"
 #include "beliefbench/evaluation/evaluate.hpp"
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "study/setting_specs.hpp"
 
 namespace beliefbench {

@@ -6,8 +6,8 @@
 #include <system_error>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/study/file_construction.hpp"
+#include "beliefbench/text/parse.hpp"
 
 namespace beliefbench {
 

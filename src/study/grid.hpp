@@ -10,7 +10,7 @@
 
 #include "beliefbench/constructions/registry.hpp"
 #include "beliefbench/model/table.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 #include "beliefbench/study/settings.hpp"
 #include "beliefbench/study/target_source.hpp"
 #include "study/setting_specs.hpp"

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <fstream>
 
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/study/study.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "model/limits.hpp"
 #include "results/record.hpp"
 #include "study/measure.hpp"

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "beliefbench/constructions/construction.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 #include "study/case_data.hpp"
 
 namespace beliefbench {

@@ -12,7 +12,7 @@
 #include <random>
 
 #include "beliefbench/evaluation/evaluate.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "results/record.hpp"
 #include "study/build_stamp.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 #include "beliefbench/study/study.hpp"
 
 namespace beliefbench {

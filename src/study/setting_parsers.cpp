@@ -6,10 +6,10 @@
 
 #include "beliefbench/evaluation/evaluate.hpp"
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/study/file_construction.hpp"
 #include "beliefbench/study/target_source.hpp"
 #include "beliefbench/targets/generators.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "study/weight_format.hpp"
 
 namespace beliefbench::parsers {

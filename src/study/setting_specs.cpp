@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "beliefbench/fitting/fit.hpp"
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/numerics/parallel.hpp"
 #include "beliefbench/study/target_source.hpp"
 #include "beliefbench/targets/generators.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "fitting/architecture.hpp"
 #include "study/setting_parsers.hpp"
 

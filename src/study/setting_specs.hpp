@@ -11,7 +11,7 @@
 
 #include "beliefbench/constructions/registry.hpp"
 #include "beliefbench/model/table.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 #include "beliefbench/study/settings.hpp"
 
 namespace beliefbench {
@@ -20,7 +20,7 @@ namespace beliefbench {
 inline constexpr const char* kAutoSharpness = "auto";
 inline constexpr const char* kMinimalSharpness = "minimal";
 
-/// All that is known of a setting. Those with a column are declared in beliefbench/study/columns.hpp, those that say
+/// All that is known of a setting. Those with a column are declared in beliefbench/results/columns.hpp, those that say
 /// how to read a sample file in targets/target_source.cpp, and the rest beside setting_specs().
 struct SettingSpec {
   struct Source {

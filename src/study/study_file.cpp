@@ -11,7 +11,7 @@
 #include <algorithm>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "study/grid.hpp"
 
 namespace beliefbench {

@@ -6,7 +6,7 @@
 
 #include "beliefbench/model/kernel.hpp"
 #include "beliefbench/model/precision.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 
 namespace beliefbench {
 

@@ -7,8 +7,8 @@
 #include <bit>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/numerics/parallel.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "numerics/accurate_sum.hpp"
 #include "numerics/hash.hpp"
 #include "targets/recipes.hpp"

@@ -10,7 +10,7 @@
 #include <unordered_set>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 
 namespace beliefbench {
 namespace {

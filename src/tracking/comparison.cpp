@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "tracking/rank_tests.hpp"
 #include "tracking/significance.hpp"
 #include "tracking/wording.hpp"

@@ -83,14 +83,13 @@ std::string comparison_as_markdown(const Comparison& comparison, bool strict) {
     (is_quiet ? others : changed).push_back(finding);
   }
   std::string text = fmt::format("**{}** {}\n", comparison.headline(strict), tally(comparison));
-  for (const std::string& warning : comparison.warnings)
-    text += "\n> Warning: " + reporting::escape_markdown(warning) + "\n";
+  for (const std::string& warning : comparison.warnings) text += "\n> Warning: " + escape_markdown(warning) + "\n";
   if (!changed.empty()) text += "\n" + render(findings_sheet(changed), Format::kMarkdown);
   if (!others.empty()) {
     text += fmt::format("\n<details><summary>{} more</summary>\n\n{}\n</details>\n", others.size(),
                         render(findings_sheet(others), Format::kMarkdown));
   }
-  for (const std::string& note : comparison.notes) text += "\n" + reporting::escape_markdown(note) + "\n";
+  for (const std::string& note : comparison.notes) text += "\n" + escape_markdown(note) + "\n";
   return without_references(text);
 }
 
@@ -112,7 +111,7 @@ std::string render_comparison(const Comparison& comparison, Format format, bool 
   if (format == Format::kMarkdown) return comparison_as_markdown(comparison, strict);
   const std::vector<const Finding*> listed = worth_listing(comparison);
   std::string text = listed.empty() ? "" : render(findings_sheet(listed), format) + "\n";
-  for (const std::string& note : comparison.notes) text += reporting::printable(note) + "\n";
+  for (const std::string& note : comparison.notes) text += printable(note) + "\n";
   return text + comparison.headline(strict) + " " + tally(comparison) + "\n";
 }
 

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 
 namespace beliefbench::tracking {
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "beliefbench/tracking/measurements.hpp"
 #include "tracking/json_repair.hpp"
 

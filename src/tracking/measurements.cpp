@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "hdf5/file_format.hpp"
 #include "numerics/median.hpp"
 #include "system/input_file.hpp"

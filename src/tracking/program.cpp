@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "system/process.hpp"
 #include "system/temporary_folder.hpp"
 

@@ -4,21 +4,13 @@ import os
 import re
 from pathlib import Path
 
-# Public headers keep the paths that they were released with.
-HOME_OF_PUBLIC_HEADER = {
-    "model/errors": "text", "model/text": "text", "io/sample_options": "samples", "reporting/sheet": "render",
-    "reporting/page": "render", "study/results": "results", "study/columns": "results", "study/merge": "results",
-    "study/target_source": "targets", "main": "cli",
-}
-
 
 def sources(repository):
     return [path for folder in ("src", "include/beliefbench") for path in (repository / folder).rglob("*pp")]
 
 
 def folder_of(name):
-    return HOME_OF_PUBLIC_HEADER.get(name.removeprefix("beliefbench/").partition(".")[0],
-                                     name.removeprefix("beliefbench/").partition("/")[0])
+    return name.removeprefix("beliefbench/").partition("/")[0].replace("main.hpp", "cli").replace("main.cpp", "cli")
 
 
 def test_a_program_does_every_job_through_public_headers(beliefbench):
@@ -36,7 +28,8 @@ def test_each_folder_uses_only_those_above_it_in_the_documented_table(repository
     assert set(level) == {path.name for path in (repository / "src").iterdir() if path.is_dir()}
     for path in sources(repository):
         own = folder_of(str(path.relative_to(repository)).partition("/")[2])
-        for used in map(folder_of, re.findall(r'#include "(.*)"', path.read_text())):
+        # Any folder may throw.
+        for used in map(folder_of, re.findall(r'#include "(?!beliefbench/model/errors)(.*)"', path.read_text())):
             assert used == own or level[used] < level[own], f"{path} uses {used}"
             assert (own, used) != ("evaluation", "constructions")
 

@@ -1,4 +1,4 @@
-#include "beliefbench/reporting/page.hpp"
+#include "beliefbench/render/page.hpp"
 
 #include <cmath>
 #include <regex>

@@ -1,4 +1,4 @@
-#include "beliefbench/reporting/sheet.hpp"
+#include "beliefbench/render/sheet.hpp"
 
 #include <cmath>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/reporting/results_table.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 #include "made_up_results.hpp"
 #include "support/catch.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <regex>
 
-#include "beliefbench/reporting/page.hpp"
+#include "beliefbench/render/page.hpp"
 #include "beliefbench/reporting/results_table.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 #include "reporting/made_up_results.hpp"
 #include "support/catch.hpp"
 

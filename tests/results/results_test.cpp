@@ -1,4 +1,4 @@
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 
 #include <cmath>
 #include <fstream>

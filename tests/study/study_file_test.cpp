@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/numerics/random.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "study/grid.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"

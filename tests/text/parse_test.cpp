@@ -1,4 +1,4 @@
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 
 #include "support/catch.hpp"
 

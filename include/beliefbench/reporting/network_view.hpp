@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "beliefbench/reporting/sheet.hpp"
+#include "beliefbench/render/sheet.hpp"
 #include "beliefbench/study/single_network.hpp"
 
 namespace beliefbench {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "beliefbench/reporting/page.hpp"
-#include "beliefbench/reporting/sheet.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/render/page.hpp"
+#include "beliefbench/render/sheet.hpp"
+#include "beliefbench/results/results.hpp"
 #include "beliefbench/study/study.hpp"
 
 namespace beliefbench {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "beliefbench/constructions/registry.hpp"
-#include "beliefbench/reporting/sheet.hpp"
+#include "beliefbench/render/sheet.hpp"
 #include "beliefbench/verification/verify.hpp"
 
 namespace beliefbench {

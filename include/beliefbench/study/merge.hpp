@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 
 namespace beliefbench {
 

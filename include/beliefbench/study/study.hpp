@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "beliefbench/constructions/registry.hpp"
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 #include "beliefbench/study/settings.hpp"
 
 namespace beliefbench {

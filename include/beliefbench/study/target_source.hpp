@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "beliefbench/io/kernel_file.hpp"
-#include "beliefbench/io/sample_options.hpp"
 #include "beliefbench/model/kernel.hpp"
+#include "beliefbench/samples/sample_options.hpp"
 
 namespace beliefbench {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "beliefbench/reporting/sheet.hpp"
+#include "beliefbench/render/sheet.hpp"
 #include "beliefbench/tracking/comparison.hpp"
 
 namespace beliefbench::tracking {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "beliefbench/reporting/page.hpp"
+#include "beliefbench/render/page.hpp"
 #include "beliefbench/tracking/timeline.hpp"
 
 namespace beliefbench::tracking {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "beliefbench/study/results.hpp"
+#include "beliefbench/results/results.hpp"
 
 namespace beliefbench::tracking {
 

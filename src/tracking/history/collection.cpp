@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 
 namespace beliefbench::tracking {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "beliefbench/tracking/comparison_report.hpp"
 #include "beliefbench/tracking/history_report.hpp"
 #include "io/file_formats.hpp"

@@ -7,7 +7,7 @@
 #include <ctime>
 
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "io/file_formats.hpp"
 #include "io/output_check.hpp"
 #include "system/atomic_file.hpp"

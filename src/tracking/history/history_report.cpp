@@ -116,7 +116,7 @@ std::string render_changes(const std::vector<Timeline>& timelines, Format format
   if (changes.rows.empty()) {
     std::string text;
     for (const std::string& note : changes.notes)
-      text += (format == Format::kText ? reporting::printable(note) : reporting::escape_markdown(note)) + "\n";
+      text += (format == Format::kText ? printable(note) : escape_markdown(note)) + "\n";
     return text;
   }
   // A machine's name is long, and the same in every row of most histories.

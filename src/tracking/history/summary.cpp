@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "beliefbench/tracking/history_report.hpp"
 #include "numerics/median.hpp"
 #include "tracking/history/presentation.hpp"

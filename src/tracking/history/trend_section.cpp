@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "beliefbench/tracking/history_report.hpp"
 #include "tracking/history/presentation.hpp"
 

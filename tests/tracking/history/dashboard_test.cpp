@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
-#include "beliefbench/model/text.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "beliefbench/tracking/history.hpp"
 #include "beliefbench/tracking/history_report.hpp"
 #include "support/catch.hpp"

@@ -1,5 +1,5 @@
-#include "beliefbench/model/text.hpp"
-#include "beliefbench/reporting/sheet.hpp"
+#include "beliefbench/render/sheet.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "beliefbench/tracking/history.hpp"
 #include "beliefbench/tracking/history_report.hpp"
 #include "beliefbench/tracking/timeline.hpp"

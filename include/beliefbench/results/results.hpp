@@ -11,7 +11,7 @@
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/table.hpp"
-#include "beliefbench/study/columns.hpp"
+#include "beliefbench/results/columns.hpp"
 
 namespace beliefbench {
 

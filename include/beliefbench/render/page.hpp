@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "beliefbench/reporting/sheet.hpp"
+#include "beliefbench/render/sheet.hpp"
 
 namespace beliefbench {
 

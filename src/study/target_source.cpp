@@ -6,8 +6,8 @@
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/likelihood.hpp"
-#include "beliefbench/model/text.hpp"
 #include "beliefbench/targets/generators.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "hdf5/file_format.hpp"
 #include "samples/sample_file.hpp"
 #include "system/input_file.hpp"
