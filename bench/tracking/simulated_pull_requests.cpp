@@ -24,7 +24,7 @@ Measurements measure(Random& random, double noise, double spike_share, double fi
     double seconds = (index == 0 ? first_case_factor : 1) * std::exp(noise * random.normal());
     if (random.uniform() < spike_share) seconds *= 1.5;
     MeasuredCase& measured = all.cases.emplace_back(MeasuredCase{name, name, "machine"});
-    measured.set_status(beliefbench::status::kOk, "");
+    measured.set_status(beliefbench::tracking::status::kOk, "");
     measured.metrics.push_back({.name = "real_time", .samples = {seconds}});
   }
   return all;

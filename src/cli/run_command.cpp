@@ -37,8 +37,8 @@ class ProgressLines {
         case_name(row) + (row.repetition > 0 ? fmt::format(", repetition {}", row.repetition) : "");
     const std::string count =
         fmt::format("[{}/{}]", progress.rows_done + (progress.is_finished ? 0 : 1), progress.rows);
-    if (progress.is_finished && row.status == status::kFailed) {
-      print_notice(fmt::format("{} {}: {} ({})", count, name, row.status, row.message));
+    if (progress.is_finished && row.status == Status::kFailed) {
+      print_notice(fmt::format("{} {}: {} ({})", count, name, name_of(row.status), row.message));
     } else if (progress.rows_done == progress.rows) {
       if (!can_redraw()) print_notice(fmt::format("{} done in {}", count, duration_text(progress.seconds)));
     } else if (!progress.is_finished && (can_redraw() || progress.seconds >= logged_at_ + kLogSeconds)) {

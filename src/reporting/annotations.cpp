@@ -21,7 +21,7 @@ std::string refuted_size_note(const std::string& note) {
 
 std::string miss_note(const Summary& summary) {
   const ResultRow& row = summary.worst;
-  if (row.status == status::kUnresolved) {
+  if (row.status == Status::kUnresolved) {
     return "Unresolved: the bound is too wide to tell whether the tolerance is met. Not ranked.";
   }
   const bool explained = summary.has_refuted_size() && !row.size_note.empty();
@@ -37,7 +37,7 @@ std::string families_that(const Group& summaries, Test test) {
     if (alike.empty()) continue;
     const ResultRow& first = alike.front()->worst;
     const bool changes = std::ranges::any_of(group, [&](const Summary* each) {
-      return !each->worst.network_kind.empty() && each->worst.network_kind != first.network_kind;
+      return each->worst.network_kind != NetworkKind::kUnknown && each->worst.network_kind != first.network_kind;
     });
     std::string name = family_of(first.construction);
     if (name.ends_with(':')) name += '*';
@@ -65,14 +65,14 @@ NoteSet Annotator::on_size(const Summary& summary) {
   const ResultRow& row = summary.worst;
   if (summary.has_refuted_size())
     return {footnote((is_for_programs(format_) ? refuted_size_note : whole_refutation)(row.size_note))};
-  if (row.size_origin != "extension") return {};
+  if (row.size_origin != SizeOrigin::kExtension) return {};
   return {footnote(row.size_note.empty() ? "This size is this project's extension of the paper."
                                          : fmt::format("{}: {}.", row.construction, row.size_note))};
 }
 
 NoteSet Annotator::on_outcome(const Summary& summary) {
   NoteSet notes;
-  const bool is_explained = summary.has_refuted_size() && summary.worst.status == status::kAboveTolerance;
+  const bool is_explained = summary.has_refuted_size() && summary.worst.status == Status::kAboveTolerance;
   if (summary.missed_tolerance())
     notes = is_explained && !is_for_programs(format_) ? on_size(summary) : NoteSet{footnote(miss_note(summary))};
   if (summary.missed_tolerance() && !summary.worst.message.empty() && !summary.has_refuted_size()) {
@@ -96,7 +96,7 @@ NoteSet Annotator::on_all(const Summary& summary) {
 
 // For people, messages that differ only in their numbers share the footnote of the first, which says where it arose.
 std::size_t Annotator::message_footnote(const Summary& summary, const ResultRow& row) {
-  const std::string reason = row.message.empty() ? row.status : row.status + ": " + row.message;
+  const std::string reason = row.message.empty() ? name_of(row.status) : name_of(row.status) + ": " + row.message;
   if (is_for_programs(format_)) return footnote(reason);
   std::string pattern = reason;
   std::erase_if(pattern, [](char letter) { return (letter >= '0' && letter <= '9') || letter == '.'; });
@@ -114,10 +114,12 @@ std::vector<std::string> kind_notes(const Group& summaries) {
     if (!names.empty()) notes.push_back(kind + ": " + names + ".");
   };
   add("Feed-forward",
-      families_that(summaries, [](const ResultRow& row) { return row.network_kind == "feed-forward"; }));
-  add("With an RBM on top", families_that(summaries, [](const ResultRow& row) { return row.network_kind == "joint"; }));
-  add("Joint over n + k bits, conditioned on the input if k > 0",
-      families_that(summaries, [](const ResultRow& row) { return row.network_kind == "joint" && row.k > 0; }));
+      families_that(summaries, [](const ResultRow& row) { return row.network_kind == NetworkKind::kFeedForward; }));
+  add("With an RBM on top",
+      families_that(summaries, [](const ResultRow& row) { return row.network_kind == NetworkKind::kJoint; }));
+  add("Joint over n + k bits, conditioned on the input if k > 0", families_that(summaries, [](const ResultRow& row) {
+        return row.network_kind == NetworkKind::kJoint && row.k > 0;
+      }));
   return notes;
 }
 

@@ -35,7 +35,7 @@ class CaseWriter {
       SheetCell cell = summary == nullptr ? SheetCell::missing() : reader_.cell(*summary, measure);
       if (cell.kind == SheetCell::Kind::kEmpty && !gap_named && (summary == nullptr || !summary->measured())) {
         gap_named = true;
-        cell.shown = summary == nullptr ? "not run" : summary->worst.status;
+        cell.shown = summary == nullptr ? "not run" : name_of(summary->worst.status);
       }
       if (summary != nullptr && measure.name == size_home_) cell.notes.merge(annotator_.on_size(*summary));
       if (summary != nullptr && measure.name == outcome_home_) cell.notes.merge(annotator_.on_outcome(*summary));
@@ -164,11 +164,11 @@ Sheet tidy_sheet(const Digest& digest, const Group& summaries, Measures measures
   for (const Summary* summary : summaries) {
     const ResultRow& worst = summary->worst;
     std::vector<SheetCell> row = framing.cells(*summary);
-    row.insert(
-        row.end(),
-        {with_notes(SheetCell::text(worst.status), annotator.on_all(*summary)), SheetCell::text(worst.network_kind),
-         SheetCell::text(worst.size_origin), SheetCell::boolean(summary->ranked()),
-         SheetCell::integer(summary->measured() ? static_cast<std::int64_t>(summary->rows.size()) : 0)});
+    row.insert(row.end(),
+               {with_notes(SheetCell::text(name_of(worst.status)), annotator.on_all(*summary)),
+                SheetCell::text(name_of(worst.network_kind)), SheetCell::text(name_of(worst.size_origin)),
+                SheetCell::boolean(summary->ranked()),
+                SheetCell::integer(summary->measured() ? static_cast<std::int64_t>(summary->rows.size()) : 0)});
     for (const Measure& measure : measures) {
       const bool empty = row.emplace_back(reader.cell(*summary, measure)).kind == SheetCell::Kind::kEmpty;
       if (measure.kind != Measure::kMedian) continue;

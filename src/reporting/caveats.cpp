@@ -11,13 +11,13 @@ namespace {
 
 // As it follows a construction's name. Empty if the summary is ranked, and all its rows were measured.
 std::string reason_of(const Summary& summary) {
-  const std::string& status = summary.worst.status;
+  const Status status = summary.worst.status;
   if (summary.has_refuted_size()) return "has too few units for some targets";
-  if (status == status::kUnresolved) return "has an error bound too wide to tell whether it meets the tolerance";
+  if (status == Status::kUnresolved) return "has an error bound too wide to tell whether it meets the tolerance";
   if (summary.missed_tolerance()) return "misses the tolerance";
-  if (status == status::kUnsupported) return "has no network";
-  if (status == status::kTooLarge) return "is over a limit on size, time or memory";
-  if (status == status::kTimeout) return "ran out of time";
+  if (status == Status::kUnsupported) return "has no network";
+  if (status == Status::kTooLarge) return "is over a limit on size, time or memory";
+  if (status == Status::kTimeout) return "ran out of time";
   if (!summary.measured()) return "failed";
   return summary.unmeasured_rows.empty() ? "" : "lacks some seeds or repetitions, and counts by the others";
 }
@@ -58,8 +58,8 @@ std::vector<Term> caveats_of(const Ranking& ranking) {
   const std::set<const Summary*> in_series(ranking.series().begin(), ranking.series().end());
   std::map<std::string, std::size_t> gaps;
   for (const Summary* summary : ranking.digest().summaries()) {
-    if (!in_series.contains(summary) && (!summary->measured() || summary->worst.status == status::kUnresolved))
-      ++gaps[summary->worst.status];
+    if (!in_series.contains(summary) && (!summary->measured() || summary->worst.status == Status::kUnresolved))
+      ++gaps[name_of(summary->worst.status)];
   }
   std::vector<std::string> counts;
   counts.reserve(gaps.size());

@@ -120,8 +120,7 @@ Summary Digest::summarise(Setting setting, std::vector<std::size_t> rows) {
   std::vector<std::size_t> unmeasured;
   for (const std::size_t index : rows) (was_measured(rows_[index]) ? measured : unmeasured).push_back(index);
   if (measured.empty()) measured = unmeasured;
-  const std::size_t worst =
-      std::ranges::max(measured, {}, [&](std::size_t index) { return status::severity(rows_[index].status); });
+  const std::size_t worst = std::ranges::max(measured, {}, [&](std::size_t index) { return rows_[index].status; });
   return {std::move(setting), std::move(measured), std::move(unmeasured), rows_[worst], build_id};
 }
 

@@ -35,10 +35,10 @@ struct Summary {
   bool trades_off() const { return worst.budget >= 0 || worst.searches == 1; }
   /// Built for samples that validation smoothed, and measured against the raw ones: above the tolerance by design.
   bool smoothed() const {
-    return worst.status == status::kAboveTolerance && worst.pseudocount_from_validation == 1 && worst.pseudocount > 0;
+    return worst.status == Status::kAboveTolerance && worst.pseudocount_from_validation == 1 && worst.pseudocount > 0;
   }
-  bool missed_tolerance() const { return measured() && worst.status != status::kOk && !trades_off() && !smoothed(); }
-  bool has_refuted_size() const { return worst.size_origin == "refuted" && !trades_off(); }
+  bool missed_tolerance() const { return measured() && worst.status != Status::kOk && !trades_off() && !smoothed(); }
+  bool has_refuted_size() const { return worst.size_origin == SizeOrigin::kRefuted && !trades_off(); }
   /// Whether it may take part in ratios and rankings.
   bool comparable() const { return !missed_tolerance() && !has_refuted_size(); }
   bool ranked() const { return measured() && comparable(); }

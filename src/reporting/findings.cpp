@@ -11,7 +11,6 @@
 #include "beliefbench/text/parse.hpp"
 #include "numerics/median.hpp"
 #include "reporting/measures.hpp"
-#include "results/traits.hpp"
 #include "text/units.hpp"
 
 namespace beliefbench::reporting {
@@ -46,7 +45,7 @@ class Judge {
     const ResultRow& row = best.front()->worst;
     const double ratio = median(*best.front(), kParameterCount) / static_cast<double>(row.target_dimension);
     const std::string beside =
-        counting_bound_of(row) && ratio >= 1
+        std::holds_alternative<CountingBound>(row.counting_bound) && ratio >= 1
             ? fmt::format(", {} times the lower bound for a network that can represent any target",
                           significant_digits(ratio, 3))
             : "";

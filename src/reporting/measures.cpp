@@ -9,7 +9,6 @@
 #include "beliefbench/text/parse.hpp"
 #include "beliefbench/theory/lower_bounds.hpp"
 #include "reporting/row_filter.hpp"
-#include "results/traits.hpp"
 #include "text/units.hpp"
 
 namespace beliefbench::reporting {
@@ -234,8 +233,8 @@ SheetCell MeasureReader::over_baseline(const Summary& summary, const std::string
 
 SheetCell MeasureReader::over_bound(const Summary& summary, const std::string& column) {
   const ResultRow& row = summary.worst;
-  const std::optional<CountingBound> bound = counting_bound_of(row);
-  if (row.counting_bound.empty()) return SheetCell::missing();
+  const auto* bound = std::get_if<CountingBound>(&row.counting_bound);
+  if (row.counting_bound == BoundOfShape()) return SheetCell::missing();
   if (summary.trades_off() || !bound) {
     return SheetCell::missing().with_note(annotator_.footnote("Not universal, so the lower bounds do not apply."));
   }

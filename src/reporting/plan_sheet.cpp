@@ -22,7 +22,7 @@ Sheet plan_sheet(const StudyPlan& plan) {
   double seconds = 0;
   double bytes = 0;
   for (const PlannedCase& each : plan.cases) {
-    const bool will_run = each.rows_to_do > 0 && each.row.status.empty();
+    const bool will_run = each.rows_to_do > 0 && each.row.status == Status::kPending;
     std::vector<SheetCell>& cells = sheet.rows.emplace_back();
     for (const SettingSpec* spec : listed) cells.push_back(reporting::stored_cell(spec->value_in(each.row)));
     cells.insert(cells.end(),
@@ -30,7 +30,7 @@ Sheet plan_sheet(const StudyPlan& plan) {
                   SheetCell::seconds(known(each.expected_seconds)), SheetCell::bytes(known(each.expected_bytes)),
                   SheetCell::text(will_run               ? "run"
                                   : each.rows_to_do == 0 ? "done"
-                                                         : each.row.status)});
+                                                         : name_of(each.row.status))});
     rows += each.rows_to_do;
     if (!will_run) continue;
     seconds += static_cast<double>(each.rows_to_do) * std::min(each.expected_seconds, each.row.max_seconds);

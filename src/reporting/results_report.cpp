@@ -35,11 +35,11 @@ std::string status_counts(const Digest& digest) {
   std::map<std::string, std::size_t> misses_by_cause;
   for (std::size_t index = 0; index < digest.table().rows(); ++index) {
     const ResultRow& row = digest.row(index);
-    ++counts[row.status];
-    if (row.status != status::kAboveTolerance) continue;
+    ++counts[name_of(row.status)];
+    if (row.status != Status::kAboveTolerance) continue;
     if (row.weight_bits > 0 || row.noise > 0) {
       ++misses_by_cause["had their weights rounded or made noisy"];
-    } else if (row.size_origin == "refuted") {
+    } else if (row.size_origin == SizeOrigin::kRefuted) {
       ++misses_by_cause["have a size that rests on a refuted theorem"];
     }
   }

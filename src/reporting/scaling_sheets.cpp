@@ -84,7 +84,8 @@ NoteSet notes_of_series(const Group& series, Annotator& annotator) {
 
 Sheet formula_sheet(const Digest& digest, Format format) {
   const Group summaries = those_that(digest.summaries(), [](const Summary& each) {
-    return each.worst.budget < 0 && each.worst.status != status::kUnsupported && !each.worst.network_kind.empty();
+    return each.worst.budget < 0 && each.worst.status != Status::kUnsupported &&
+           each.worst.network_kind != NetworkKind::kUnknown;
   });
   Sheet sheet{"Parameters in closed form", {{"construction"}, {"k"}, {"parameter_formula", "parameters"}}};
   Annotator annotator(digest, sheet, format);

@@ -28,7 +28,7 @@ constexpr const char* kUnrankedRing = "not ranked; the tables say why";
 
 PlotPoint plot_point(const Digest& digest, const Summary& summary, double x, const std::string& column) {
   const bool is_ringed = !summary.comparable();
-  const bool closed_form = (column == "parameters" || column == "layers") && summary.worst.status == status::kTooLarge;
+  const bool closed_form = (column == "parameters" || column == "layers") && summary.worst.status == Status::kTooLarge;
   if (!summary.measured() && !closed_form) return {x, NAN};
   if (digest.is_under_bound(summary, column))
     return {x, digest.safe_median(summary, column), NAN, NAN, is_ringed, true};
@@ -151,7 +151,7 @@ Panel tradeoff_panel(const Digest& digest, const Tradeoff& tradeoff, const std::
         panel.curves.push_back(curve);
         curve.points.clear();
       }
-      was_exact = point.summary->worst.status == status::kOk;
+      was_exact = point.summary->worst.status == Status::kOk;
       curve.points.push_back(plot_point(digest, *point.summary, point.parameters, column));
       if (point.*on_front) front.points.push_back({point.parameters, curve.points.back().y});
     }

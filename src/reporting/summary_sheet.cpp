@@ -47,7 +47,7 @@ Sheet summary_sheet(const Ranking& ranking, Format format) {
       SheetCell& cell = row.emplace_back(source != nullptr ? reader.cell(*source, measure) : SheetCell::missing());
       cell.notes.clear();
       if (format != Format::kLatex) cell.shown = grouped_digits(cell.shown);
-      if (measure.name == "error_tv" && !summary->measured()) cell.shown = summary->worst.status;
+      if (measure.name == "error_tv" && !summary->measured()) cell.shown = name_of(summary->worst.status);
     }
     has_limit = has_limit || digest.is_under_bound(*summary, "error_tv");
     sheet.rows.push_back(std::move(row));

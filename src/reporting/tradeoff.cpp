@@ -12,7 +12,7 @@ namespace beliefbench::reporting {
 namespace {
 
 bool was_cut_short(const ResultRow& row) {
-  return row.status == status::kTimeout || row.status == status::kTooLarge || !row.cut_short_by.empty();
+  return row.status == Status::kTimeout || row.status == Status::kTooLarge || row.cut_short_by != SearchLimit::kNone;
 }
 
 const ResultRow* first_cut_short(const Digest& digest, const Summary& summary) {
@@ -37,10 +37,10 @@ TradeoffCurve curve_of(const Digest& digest, const Group& summaries, const Keys&
     const ResultRow* cut = first_cut_short(digest, *summary);
     if (cut == nullptr || !curve.cut_short.empty()) continue;
     curve.cut_short = fmt::format("{}: {}", describe(summary->setting, {kConstruction, kBudget}),
-                                  cut->message.empty() ? cut->status : cut->message);
+                                  cut->message.empty() ? name_of(cut->status) : cut->message);
   }
   const auto place = [](const TradeoffPoint& point) {
-    if (point.summary->worst.status == status::kUnsupported) return 0.0;
+    if (point.summary->worst.status == Status::kUnsupported) return 0.0;
     return point.summary->measured() && point.parameters >= 0 ? point.parameters : HUGE_VAL;
   };
   std::stable_sort(curve.points.begin(), curve.points.end(),
@@ -134,13 +134,14 @@ Sheet pareto_sheet(const Digest& digest, const TableOptions& options) {
           SheetCell& cell = row.emplace_back(reader.cell(summary, measure));
           if (measure.name != "error_tv") continue;
           cell.notes.merge(annotator.on_outcome(summary));
-          if (!summary.measured()) cell.shown = summary.worst.status;
+          if (!summary.measured()) cell.shown = name_of(summary.worst.status);
         }
         row.push_back(front_cell(point, point.error, point.on_error_front));
         if (tested) row.push_back(front_cell(point, point.test_log_likelihood, point.on_test_front));
         if (for_programs) {
           row.insert(row.end(), {SheetCell::text(curve.name), SheetCell::boolean(!curve.cut_short.empty()),
-                                 SheetCell::text(summary.worst.status), SheetCell::text(summary.worst.network_kind)});
+                                 SheetCell::text(name_of(summary.worst.status)),
+                                 SheetCell::text(name_of(summary.worst.network_kind))});
         }
         sheet.rows.push_back(std::move(row));
       }

@@ -7,15 +7,32 @@
 
 namespace beliefbench {
 
-#define BELIEFBENCH_VISIT(name) visit(#name, row.name);
+template <class Value, class Visitor>
+void visit_as_stored(const char* column, Value& value, Visitor& visit) {
+  if constexpr (!NamedValue<std::remove_const_t<Value>>) {
+    visit(column, value);
+  } else if constexpr (std::is_const_v<Value>) {
+    const std::string name = name_of(value);
+    visit(column, name);
+  } else {
+    std::string name = name_of(value);
+    visit(column, name);
+    const auto known = std::ranges::find(kValueNames<Value>, name, [](const auto& each) { return each.second; });
+    if (known == kValueNames<Value>.end())
+      throw InputError(std::string("the column '") + column + "' holds '" + name + "', which is not one of its values");
+    value = known->first;
+  }
+}
 
-/// Calls visit(name, field) for each column of a row, in order.
+#define BELIEFBENCH_VISIT(Type, name, ...) visit_as_stored(#name, row.name, visit);
+
+/// Calls visit(name, field) for each column of a row, in order. A value of a closed set is visited as its name.
 template <class Row, class Visitor>
 void for_each_field(Row& row, Visitor&& visit) {
   if constexpr (std::same_as<std::remove_const_t<Row>, ResultRow>) {
-    BELIEFBENCH_RESULT_COLUMNS(BELIEFBENCH_VISIT, BELIEFBENCH_VISIT, BELIEFBENCH_VISIT)
+    BELIEFBENCH_RESULT_COLUMNS(BELIEFBENCH_VISIT)
   } else {
-    BELIEFBENCH_RUN_COLUMNS(BELIEFBENCH_VISIT, BELIEFBENCH_VISIT, BELIEFBENCH_VISIT)
+    BELIEFBENCH_RUN_COLUMNS(BELIEFBENCH_VISIT)
   }
 }
 

@@ -74,17 +74,6 @@ std::vector<Row> rows_of_table(const Table& given) {
 
 }  // namespace
 
-int status::severity(std::string_view name) {
-  if (name == kOk) return 0;
-  if (name == kUnresolved) return 1;
-  if (name == kAboveTolerance) return 2;
-  return name == kFailed ? kUnmeasuredSeverity + 1 : kUnmeasuredSeverity;
-}
-
-bool was_measured(const ResultRow& row) {
-  return status::severity(row.status) < status::kUnmeasuredSeverity;
-}
-
 void append_rows(Table& table, const Table& more) {
   const std::size_t before = table.rows();
   for (const Column& added : more.columns) {

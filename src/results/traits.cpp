@@ -1,7 +1,6 @@
 #include "results/traits.hpp"
 
 #include <algorithm>
-#include <array>
 #include <tuple>
 
 #include "beliefbench/constructions/registry.hpp"
@@ -9,22 +8,8 @@
 
 namespace beliefbench {
 
-namespace {
-
-// In the order of CountingBound.
-constexpr std::array<std::string_view, 4> kBoundNames{"layers", "hidden-fixed", "hidden-trainable", "hidden-rbm"};
-
-}  // namespace
-
-void record_counting_bound(const Blueprint& blueprint, ResultRow& row) {
-  row.counting_bound =
-      blueprint.is_universal() ? kBoundNames.at(static_cast<std::size_t>(blueprint.counting_bound)) : "none";
-}
-
-std::optional<CountingBound> counting_bound_of(const ResultRow& row) {
-  const auto* found = std::find(kBoundNames.begin(), kBoundNames.end(), row.counting_bound);
-  if (found == kBoundNames.end()) return std::nullopt;
-  return static_cast<CountingBound>(found - kBoundNames.begin());
+void record_counting_bound(const Blueprint& blueprint, Outcome& outcome) {
+  outcome.counting_bound = blueprint.is_universal() ? BoundOfShape(blueprint.counting_bound) : NotUniversal();
 }
 
 void add_missing_traits(std::vector<ResultRow>& rows) {

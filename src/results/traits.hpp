@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "beliefbench/constructions/construction.hpp"
@@ -11,10 +10,7 @@ namespace beliefbench {
 /// Tables learn what a construction is like from the columns `searches` and `counting_bound`, since they may not have
 /// its code.
 
-void record_counting_bound(const Blueprint& blueprint, ResultRow& row);
-
-/// Nothing if the construction is not universal.
-std::optional<CountingBound> counting_bound_of(const ResultRow& row);
+void record_counting_bound(const Blueprint& blueprint, Outcome& outcome);
 
 /// Fills both columns in rows that were written without them, by the rules that held for those rows.
 void add_missing_traits(std::vector<ResultRow>& rows);

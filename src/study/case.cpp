@@ -95,7 +95,7 @@ void check_study_size(const std::vector<Grid>& grids, ConstructionCache& constru
 
 /// Files hold this hash, so the first release's part of it never changes. Limits and the number of repetitions say how
 /// hard to try, not what to measure, and are left out.
-std::string id_of(const Case& study_case) {
+std::string id_of(const StudyCase& study_case) {
   const ResultRow& row = study_case.row;
   const bool is_file = row.construction.starts_with(kNetworkFilePrefix) && !row.construction_hash.empty();
   const std::string construction =
@@ -119,9 +119,9 @@ bool construction_searches(const ConstructionCache::Entry& entry, KernelShape sh
   }
 }
 
-Case make_case(const ResultRow& settings, const Grid& grid, const TargetRequest& target, KernelShape shape,
-               const std::shared_ptr<const CaseData>& data, const ConstructionCache::Entry& construction) {
-  Case study_case;
+StudyCase make_case(const ResultRow& settings, const Grid& grid, const TargetRequest& target, KernelShape shape,
+                    const std::shared_ptr<const CaseData>& data, const ConstructionCache::Entry& construction) {
+  StudyCase study_case;
   study_case.data = data;
   study_case.repetitions = repetitions_of(grid);
   ResultRow& row = study_case.row = settings;
@@ -169,7 +169,8 @@ class DataCache {
 
 }  // namespace
 
-std::vector<Case> list_cases(const std::vector<Grid>& grids, const Registry& registry, const WarningHandler& warn) {
+std::vector<StudyCase> list_cases(const std::vector<Grid>& grids, const Registry& registry,
+                                  const WarningHandler& warn) {
   ConstructionCache constructions(registry);
   check_study_size(grids, constructions);
   const WarningHandler warn_once = [warn,
@@ -177,7 +178,7 @@ std::vector<Case> list_cases(const std::vector<Grid>& grids, const Registry& reg
     if (warned->insert(warning).second) warn(warning);
   };
   DataCache cache(warn_once);
-  std::vector<Case> cases;
+  std::vector<StudyCase> cases;
   std::map<std::string, std::size_t> positions;
   for (const Grid& grid : grids) {
     const std::vector<ResultRow> settings = grid.combinations();
@@ -192,14 +193,14 @@ std::vector<Case> list_cases(const std::vector<Grid>& grids, const Registry& reg
           if (row.threads > thread_limit())
             warn_once(fmt::format("OMP_THREAD_LIMIT allows {0} thread(s), so cases that ask for more run on {0}",
                                   thread_limit()));
-          Case added = make_case(row, grid, target, shape, data, constructions.get(row.construction));
+          StudyCase added = make_case(row, grid, target, shape, data, constructions.get(row.construction));
           const auto [position, is_new] = positions.emplace(added.portable_id, cases.size());
           if (is_new) {
             cases.push_back(std::move(added));
             continue;
           }
           // A case that two grids share gets the more generous of each of their settings.
-          Case& known = cases[position->second];
+          StudyCase& known = cases[position->second];
 
           known.row.resolution_is_auto = std::min(known.row.resolution_is_auto, added.row.resolution_is_auto);
           known.repetitions = std::max(known.repetitions, added.repetitions);
@@ -213,21 +214,22 @@ std::vector<Case> list_cases(const std::vector<Grid>& grids, const Registry& reg
       if (!has_a_size && refusal) throw InputError(refusal->marked());
     }
   }
-  for (Case& study_case : cases) forecast(study_case, *constructions.get(study_case.row.construction).construction);
+  for (StudyCase& study_case : cases)
+    forecast(study_case, *constructions.get(study_case.row.construction).construction);
   return cases;
 }
 
 void record_current_error(ResultRow& row) try { throw; } catch (const InputError& error) {
   const bool is_too_large = dynamic_cast<const TooLarge*>(&error) != nullptr;
-  row.status = is_too_large                                          ? status::kTooLarge
-               : dynamic_cast<const Unsupported*>(&error) != nullptr ? status::kUnsupported
-                                                                     : status::kFailed;
+  row.status = is_too_large                                          ? Status::kTooLarge
+               : dynamic_cast<const Unsupported*>(&error) != nullptr ? Status::kUnsupported
+                                                                     : Status::kFailed;
   row.message = with_flags(error);
 } catch (const std::bad_alloc&) {
-  row.status = status::kTooLarge;
+  row.status = Status::kTooLarge;
   row.message = "ran out of memory";
 } catch (const std::exception& error) {
-  row.status = status::kFailed;
+  row.status = Status::kFailed;
   row.message = error.what();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -18,7 +17,7 @@ inline constexpr std::size_t kMaxStudyCases = 100'000;
 inline constexpr std::size_t kMaxStudyRows = 1'000'000;
 
 /// One point of a grid.
-struct Case {
+struct StudyCase {
   /// The settings and what the blueprint says. It has a status already if there is no use in starting the case.
   ResultRow row;
   std::int64_t repetitions = 1;
@@ -31,28 +30,22 @@ struct Case {
   double expected_seconds = 0;
   double expected_bytes = 0;
 
-  bool is_settled() const { return !row.status.empty(); }
+  bool is_settled() const { return row.status != Status::kPending; }
 };
 
 /// The cases of all the grids, each once, with their forecasts. Reads and checks every file that they name.
-std::vector<Case> list_cases(const std::vector<Grid>& grids, const Registry& registry, const WarningHandler& warn);
+std::vector<StudyCase> list_cases(const std::vector<Grid>& grids, const Registry& registry, const WarningHandler& warn);
 
 /// Fills in what the blueprint says and the expected cost, and settles a case that is unsupported or over a limit.
-void forecast(Case& study_case, const Construction& construction);
+void forecast(StudyCase& study_case, const Construction& construction);
 
 /// The wall time of one repetition, as far as it can be told beforehand.
-inline double expected_wall_seconds(const Case& study_case) {
+inline double expected_wall_seconds(const StudyCase& study_case) {
   return study_case.is_settled() ? 0 : std::min(study_case.expected_seconds, study_case.row.max_seconds);
 }
 
 /// The share of the time limit that a search may use. The rest is left for building and evaluating what it found.
 inline constexpr double kSearchShare = 0.8;
-
-/// The value of the column `cut_short_by`.
-inline const char* search_limit_name(SearchLimit limit) {
-  constexpr std::array kNames{"", "time", "iterations", "request"};
-  return kNames.at(static_cast<std::size_t>(limit));
-}
 
 inline void add_remark(ResultRow& row, const std::string& text) {
   if (!text.empty()) row.message += (row.message.empty() ? "" : "; ") + text;

@@ -38,8 +38,8 @@ inline bool rests_on_dropped(const Evaluation& evaluation, double probability) {
   return evaluation.dropped_mass > 0 && evaluation.dropped_mass >= 1e-3 * probability;
 }
 
-inline const char* network_kind(bool joint) {
-  return joint ? "joint" : "feed-forward";
+inline NetworkKind network_kind(bool joint) {
+  return joint ? NetworkKind::kJoint : NetworkKind::kFeedForward;
 }
 
 inline constexpr const char* kNoSharpnessFound =

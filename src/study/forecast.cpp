@@ -20,15 +20,10 @@ constexpr double kSecondsAParameter = 3e-9;  // To make the layers, once to eval
 constexpr double kSearchEvaluations = 12;
 constexpr double kFitEvaluations = 2000;
 
-const char* origin_name(SizeOrigin origin) {
-  constexpr std::array kNames{"paper", "extension", "project", "refuted"};
-  return kNames.at(static_cast<std::size_t>(origin));
-}
-
 void copy_blueprint(const Blueprint& blueprint, bool is_cut_down, ResultRow& row) {
   row.network_kind = network_kind(blueprint.joint);
   // No paper states the size of a network that a budget has cut down.
-  row.size_origin = origin_name(is_cut_down ? SizeOrigin::kProject : blueprint.origin);
+  row.size_origin = is_cut_down ? SizeOrigin::kProject : blueprint.origin;
   if (is_cut_down) return;
   row.size_note = blueprint.note;
   row.parameter_formula = blueprint.parameter_formula;
@@ -74,7 +69,7 @@ EvaluationCost evaluation_cost(const ResultRow& row, const Blueprint& blueprint)
 
 }  // namespace
 
-void forecast(Case& study_case, const Construction& construction) try {
+void forecast(StudyCase& study_case, const Construction& construction) try {
   ResultRow& row = study_case.row;
   const auto k = static_cast<int>(row.k);
   const auto n = static_cast<int>(row.n);

@@ -52,14 +52,14 @@ ResultRow row_from_outcome(ResultRow row, const ProcessOutcome& outcome) {
     if (const std::optional<Record> record = Record::parse(line)) row = row_of<ResultRow>(*record);
   }
   // A limit that strikes after the reply, while the child frees its memory, takes nothing away.
-  if (!row.status.empty() && (outcome.succeeded() || outcome.was_killed_here())) return row;
+  if (row.status != Status::kPending && (outcome.succeeded() || outcome.was_killed_here())) return row;
 
-  row.status = status::kFailed;
+  row.status = Status::kFailed;
   if (outcome.end == ProcessOutcome::kOverTime) {
-    row.status = status::kTimeout;
+    row.status = Status::kTimeout;
     row.message = with_flags(stopped_at_time_limit(row.max_seconds));
   } else if (outcome.end == ProcessOutcome::kOverMemory) {
-    row.status = status::kTooLarge;
+    row.status = Status::kTooLarge;
     row.message = with_flags(stopped_at_memory_limit(row.max_memory));
   } else if (outcome.end == ProcessOutcome::kSignalled && outcome.code == SIGKILL) {
     row.message = "killed from outside, as happens when the machine runs out of memory";
@@ -74,7 +74,8 @@ ResultRow row_from_outcome(ResultRow row, const ProcessOutcome& outcome) {
 
 }  // namespace
 
-ResultRow measure_in_child(const Case& study_case, const StudyOptions& options, const std::atomic<bool>& is_stopped) {
+ResultRow measure_in_child(const StudyCase& study_case, const StudyOptions& options,
+                           const std::atomic<bool>& is_stopped) {
   Record record = record_of(study_case.row);
   record.set("pseudocount_from_validation", std::int64_t{study_case.chooses_pseudocount ? 1 : 0});
   std::vector<std::string_view> request;

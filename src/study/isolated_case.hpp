@@ -9,6 +9,7 @@ namespace beliefbench {
 
 /// Measures one repetition in a process of its own, whose time limit, memory and crash become the row's status. The
 /// process is killed once `is_stopped` is set.
-ResultRow measure_in_child(const Case& study_case, const StudyOptions& options, const std::atomic<bool>& is_stopped);
+ResultRow measure_in_child(const StudyCase& study_case, const StudyOptions& options,
+                           const std::atomic<bool>& is_stopped);
 
 }  // namespace beliefbench

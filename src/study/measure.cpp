@@ -109,7 +109,7 @@ class Measurement {
     double best = -std::numeric_limits<double>::infinity();
     for (const double pseudocount : {0.01, 0.1, 0.001, 1.0, 0.03, 0.003, 0.3, 1e-4, 3.0, 10.0, 0.0}) {
       if (smoothed_ && elapsed_.seconds() > row_.max_seconds / 2) {
-        row_.cut_short_by = search_limit_name(SearchLimit::kTime);
+        row_.cut_short_by = SearchLimit::kTime;
         add_remark(row_, "time cut the search for a pseudocount short");
         break;
       }
@@ -173,7 +173,7 @@ class Measurement {
     const NetworkSize size = size_of(*built_.network);
     // A budget that would pay for the exact network may still buy a smaller one, on a sparse target.
     if (build_.budget && row_.parameters >= 0 && size.parameters != row_.parameters) {
-      row_.size_origin = "project";
+      row_.size_origin = SizeOrigin::kProject;
       row_.size_note = row_.parameter_formula = "";
     }
     row_.layers = size.layers;
@@ -209,14 +209,14 @@ class Measurement {
     }
 
     add_remark(row_, built_.remark);
-    if (row_.cut_short_by.empty()) row_.cut_short_by = search_limit_name(built_.cut_short_by);
+    if (row_.cut_short_by == SearchLimit::kNone) row_.cut_short_by = built_.cut_short_by;
     if (error.tv + result_.error_bound <= row_.tolerance) {
-      row_.status = status::kOk;
+      row_.status = Status::kOk;
     } else if (error.tv - result_.error_bound > row_.tolerance) {
-      row_.status = status::kAboveTolerance;
-      if (row_.size_origin == "refuted" && row_.message.empty()) add_remark(row_, row_.size_note);
+      row_.status = Status::kAboveTolerance;
+      if (row_.size_origin == SizeOrigin::kRefuted && row_.message.empty()) add_remark(row_, row_.size_note);
     } else {
-      row_.status = status::kUnresolved;
+      row_.status = Status::kUnresolved;
     }
   }
 

@@ -144,7 +144,7 @@ std::unique_ptr<Network> NetworkTask::format_weights(std::unique_ptr<Network> ne
 
 void NetworkTask::add_size(const Network& network) {
   const NetworkSize size = size_of(network);
-  add("network_kind", network_kind(network.rbm() != nullptr));
+  add("network_kind", name_of(network_kind(network.rbm() != nullptr)));
   add("k", network.k());
   add("n", network.n());
   add("layers", size.layers);

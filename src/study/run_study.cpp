@@ -18,13 +18,13 @@ namespace {
 /// Whether a row that this build made earlier still stands under the limits of `wanted`.
 bool still_stands(const ResultRow& earlier, const ResultRow& wanted) {
   const bool has_more_time = wanted.max_seconds > earlier.max_seconds;
-  if (earlier.status == status::kFailed) return false;
+  if (earlier.status == Status::kFailed) return false;
   // The default and the number that it aims at are one case, and only the number rules out a coarser row.
   if (wanted.resolution_is_auto == 0 && earlier.used_resolution > wanted.resolution) return false;
   if (wanted.resolution_is_auto == 1 && earlier.resolution_is_auto == 0 && !was_measured(earlier)) return false;
-  if (earlier.status == status::kTimeout) return !has_more_time;
-  if (earlier.status == status::kTooLarge) return !has_more_time && wanted.max_memory <= earlier.max_memory;
-  return !(has_more_time && earlier.cut_short_by == search_limit_name(SearchLimit::kTime));
+  if (earlier.status == Status::kTimeout) return !has_more_time;
+  if (earlier.status == Status::kTooLarge) return !has_more_time && wanted.max_memory <= earlier.max_memory;
+  return !(has_more_time && earlier.cut_short_by == SearchLimit::kTime);
 }
 
 struct Agenda {
@@ -37,7 +37,7 @@ Agenda agenda_of(const Study& study, const ResultsLog& log, const std::string& b
   const std::map<std::string, std::string> hashes = newest_construction_hashes(log.rows());
   // A grid that leaves threads at their default may meet one that names the same number.
   std::map<std::string, std::int64_t> listed;
-  for (const Case& study_case : study.cases) {
+  for (const StudyCase& study_case : study.cases) {
     for (std::int64_t& repetition = listed[study_case.row.case_id]; repetition < study_case.repetitions; ++repetition) {
       ++agenda.planned_rows;
       const ResultRow* earlier = log.find(build_id, study_case.row.case_id, repetition);
@@ -64,7 +64,7 @@ std::string announcement(const Study& study, const Agenda& agenda, const Results
 Results rows_of_study(const Study& study, const ResultsLog& log, const std::string& build_id) {
   std::vector<ResultRow> rows;
   std::set<const ResultRow*> taken;
-  for (const Case& study_case : study.cases) {
+  for (const StudyCase& study_case : study.cases) {
     for (std::int64_t repetition = 0; repetition < study_case.repetitions; ++repetition) {
       const ResultRow* row = log.find(build_id, study_case.row.case_id, repetition);
       if (row != nullptr && taken.insert(row).second) rows.push_back(*row);
@@ -78,7 +78,8 @@ Results rows_of_study(const Study& study, const ResultsLog& log, const std::stri
 StudyPlan plan_study(const StudyOptions& options, const Registry& registry) {
   const Study study = prepare_study(options, registry);
   StudyPlan plan{study.out, {}};
-  for (const Case& each : study.cases) plan.cases.push_back({each.row, 0, each.expected_seconds, each.expected_bytes});
+  for (const StudyCase& each : study.cases)
+    plan.cases.push_back({each.row, 0, each.expected_seconds, each.expected_bytes});
   const Agenda agenda = agenda_of(study, read_results_log(study.out, options.on_warning), file_id(options.worker));
   for (const Job& job : agenda.jobs) ++plan.cases[job.study_case - study.cases.data()].rows_to_do;
   return plan;
@@ -115,7 +116,7 @@ StudyResult run_study(const StudyOptions& options, const Registry& registry) {
   }
   StudyResult result{study.out, rows_of_study(study, writer.log(), run.build_id)};
   result.failed_rows =
-      std::ranges::count(std::get<Column::Texts>(result.results.results.at("status").values), status::kFailed);
+      std::ranges::count(std::get<Column::Texts>(result.results.results.at("status").values), name_of(Status::kFailed));
   result.missing_rows = writer.log().runs().back().missing_rows;
   return result;
 }

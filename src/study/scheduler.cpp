@@ -50,7 +50,7 @@ class Scheduler {
     const auto foregone = unmeasured_.find(job.study_case->row.case_id);
     Running started{job, foregone != unmeasured_.end() ? foregone->second : job.study_case->row};
     started.row.repetition = job.repetition;
-    if (!started.row.status.empty()) return finish(started, started.row, false);
+    if (started.row.status != Status::kPending) return finish(started, started.row, false);
     report(started, started.row, false);
     note_suspension();
     launch(running_.emplace_back(std::move(started)));
@@ -91,7 +91,7 @@ class Scheduler {
 
   void finish(const Running& job, const ResultRow& row, bool was_started) {
     writer_.add(row, was_started);
-    if (!was_measured(row) && row.status != status::kFailed) unmeasured_.emplace(row.case_id, row);
+    if (!was_measured(row) && row.status != Status::kFailed) unmeasured_.emplace(row.case_id, row);
     ++done_;
     expected_left_ -= expected_wall_seconds(*job.job.study_case);
     if (was_measured(row)) {

@@ -11,7 +11,7 @@ namespace beliefbench {
 
 /// One row to make.
 struct Job {
-  const Case* study_case;
+  const StudyCase* study_case;
   std::int64_t repetition;
 };
 

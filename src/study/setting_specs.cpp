@@ -29,12 +29,10 @@ std::vector<SettingSpec> declared_settings() {
   constexpr unsigned kEval = task_bit(Task::kEval);
   constexpr unsigned kFit = task_bit(Task::kFit);
   constexpr unsigned kEvaluating = kRun | kBuild | kEval | kFit;
-#define BELIEFBENCH_SKIP(name)
-#define BELIEFBENCH_DECLARE(TYPE, member, ...) {.column = #member, .field = &ResultRow::member, __VA_ARGS__},
+#define BELIEFBENCH_DECLARE(member, ...) {.column = #member, .field = &Case::member, __VA_ARGS__},
   std::vector<SettingSpec> specs{
       BELIEFBENCH_COLUMNS_AND_SETTINGS(BELIEFBENCH_SKIP, BELIEFBENCH_SKIP, BELIEFBENCH_SKIP, BELIEFBENCH_DECLARE)};
 #undef BELIEFBENCH_DECLARE
-#undef BELIEFBENCH_SKIP
   const auto add = [&](const std::string& name, unsigned tasks, const SettingSpec::Parser& parse,
                        const std::string& fallback, const std::string& help) -> SettingSpec& {
     return specs.emplace_back(
@@ -84,17 +82,17 @@ bool is_unmeasured(const Cell& value) {
 
 }  // namespace
 
-Cell SettingSpec::value_in(const ResultRow& row) const {
+Cell SettingSpec::value_in(const Case& row) const {
   const Cell value = std::visit([&](auto member) { return Cell(row.*member); }, field);
   return !is_original() && usual && is_unmeasured(value) ? *usual : value;
 }
 
-bool SettingSpec::is_usual_in(const ResultRow& row) const {
+bool SettingSpec::is_usual_in(const Case& row) const {
   return value_in(row) == usual || is_unmeasured(value_in(row));
 }
 
-void SettingSpec::set(ResultRow& row, const Cell& value) const {
-  std::visit([&]<class Value>(Value ResultRow::*member) { row.*member = std::get<Value>(value); }, field);
+void SettingSpec::set(Case& row, const Cell& value) const {
+  std::visit([&]<class Value>(Value Case::*member) { row.*member = std::get<Value>(value); }, field);
 }
 
 const std::vector<SettingSpec>& setting_specs() {
@@ -126,7 +124,7 @@ std::vector<SettingInfo> settings_of(Task task) {
   return settings;
 }
 
-std::string case_name(const ResultRow& row) {
+std::string case_name(const Case& row) {
   constexpr std::size_t kAlwaysNamed = 4;
   std::string name = fmt::format("{}/n:{}/k:{}/{}", row.construction, row.n, row.k, row.target);
   for (const SettingSpec* spec : std::span(identifying_settings()).subspan(kAlwaysNamed)) {

@@ -44,7 +44,7 @@ struct SettingSpec {
 
   /// Empty if there is none. `role` matters only with one.
   std::string column = {};
-  std::variant<std::int64_t ResultRow::*, double ResultRow::*, std::string ResultRow::*> field = {};
+  std::variant<std::int64_t Case::*, double Case::*, std::string Case::*> field = {};
   /// The flag, without its dashes, and the study key.
   std::string name;
   /// Its place in help, in case names and among a grid's loops. A new setting has none, and comes last.
@@ -66,9 +66,9 @@ struct SettingSpec {
   /// Ids, names and tables of the first release have it. Any other joins an id only where it is not at its default.
   bool is_original() const { return place != std::numeric_limits<int>::max(); }
   /// A row that is older than the setting has its default.
-  Cell value_in(const ResultRow& row) const;
-  bool is_usual_in(const ResultRow& row) const;
-  void set(ResultRow& row, const Cell& value) const;
+  Cell value_in(const Case& row) const;
+  bool is_usual_in(const Case& row) const;
+  void set(Case& row, const Cell& value) const;
 };
 
 /// In order of place.

@@ -11,7 +11,7 @@ namespace beliefbench {
 namespace {
 
 /// Every shard must reach the same figure, so it rests on nothing that differs between machines, such as threads.
-double cost_to_deal(const Case& study_case) {
+double cost_to_deal(const StudyCase& study_case) {
   constexpr double kRowSeconds = 1e-3;
   const ResultRow& row = study_case.row;
   const bool is_hopeless = study_case.expected_bytes > static_cast<double>(row.max_memory) ||
@@ -23,8 +23,8 @@ double cost_to_deal(const Case& study_case) {
 
 void keep_own_shard(Study& study) {
   // In an order that does not depend on how the grid was written.
-  std::map<std::string, const Case*> by_id;
-  for (const Case& study_case : study.cases) by_id[study_case.portable_id] = &study_case;
+  std::map<std::string, const StudyCase*> by_id;
+  for (const StudyCase& study_case : study.cases) by_id[study_case.portable_id] = &study_case;
   std::string ids;
   std::vector<double> costs;
   for (const auto& [id, study_case] : by_id) {
@@ -43,7 +43,8 @@ void keep_own_shard(Study& study) {
     split += std::to_string(shard) + ' ';
   }
   study.split_id = text_id(split);
-  std::erase_if(study.cases, [&](const Case& each) { return shard_of.at(each.portable_id) != study.shard->index; });
+  std::erase_if(study.cases,
+                [&](const StudyCase& each) { return shard_of.at(each.portable_id) != study.shard->index; });
 }
 
 void choose_shard_and_file(const Grid& grid, const StudyOptions& options, const Settings& settings, Study& study) {

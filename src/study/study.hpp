@@ -13,7 +13,7 @@ namespace beliefbench {
 
 /// What one run is to do.
 struct Study {
-  std::vector<Case> cases;  ///< Of this shard alone.
+  std::vector<StudyCase> cases;  ///< Of this shard alone.
   std::filesystem::path out;
   std::optional<Shard> shard;
   std::string study_id;

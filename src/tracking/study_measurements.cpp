@@ -86,7 +86,7 @@ Measurements measurements_of_study(const Results& results, const std::string& so
                                     {"--k", std::to_string(row.k)},
                                     {"--threads", std::to_string(row.threads)}};
     }
-    all.cases[place->second].set_status(row.status, row.message);
+    all.cases[place->second].set_status(name_of(row.status), row.message);
     add_figures(all.cases[place->second], row);
   }
   all.context = {{"CPU", distinct_values(runs, used_runs, &RunRow::cpu)},

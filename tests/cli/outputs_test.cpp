@@ -13,7 +13,7 @@ TEST_CASE("an output replaces only a file of its own format") {
     for (const char* name : {"results.h5", "data.csv"}) {
       CAPTURE(command, name);
       const std::string before = sandbox.read(name);
-      const Outcome outcome = sandbox.run(std::string(command) + " --out " + name);
+      const CommandResult outcome = sandbox.run(std::string(command) + " --out " + name);
       CHECK(outcome.exit_code == 2);
       CHECK_THAT(outcome.err, HasText("is not replaced"));
       CHECK(sandbox.read(name) == before);
@@ -24,7 +24,7 @@ TEST_CASE("an output replaces only a file of its own format") {
 
 TEST_CASE("a sharpness that no construction takes is refused before any case runs") {
   const Sandbox sandbox;
-  const Outcome outcome = sandbox.run("run --construction gray --n 2 --sharpness 5,1e300");
+  const CommandResult outcome = sandbox.run("run --construction gray --n 2 --sharpness 5,1e300");
   CHECK(outcome.exit_code == 2);
   CHECK_THAT(outcome.err, HasText("--sharpness"));
   CHECK_FALSE(std::filesystem::exists(sandbox.path("results.h5")));

@@ -12,7 +12,7 @@ TEST_CASE("bounds prints exact integers in every format") {
   const Sandbox sandbox;
   for (const std::string format : {"text", "markdown", "csv", "json", "latex", "html"}) {
     CAPTURE(format);
-    const Outcome outcome = sandbox.run("bounds --n 2,64 --k 0,64 --format " + format);
+    const CommandResult outcome = sandbox.run("bounds --n 2,64 --k 0,64 --format " + format);
     CHECK(outcome.exit_code == 0);
     CHECK_THAT(outcome.out, HasText("Proposition 5"));
     if (format == "csv" || format == "json")
@@ -34,7 +34,7 @@ TEST_CASE("bounds and verify name the option that is wrong") {
                                          {"bounds --format xml", "xml"},
                                          {"verify --sharpness 0", "--sharpness"}}) {
     CAPTURE(arguments);
-    const Outcome outcome = sandbox.run(arguments);
+    const CommandResult outcome = sandbox.run(arguments);
     CHECK(outcome.exit_code == 2);
     CHECK_THAT(outcome.err, HasText(cause));
   }

@@ -7,10 +7,10 @@
 namespace beliefbench {
 namespace {
 
-using testing::Outcome;
+using testing::CommandResult;
 using testing::Sandbox;
 
-double printed(const Outcome& outcome, const std::string& name) {
+double printed(const CommandResult& outcome, const std::string& name) {
   INFO(outcome.err);
   REQUIRE(outcome.exit_code == 0);
   const std::size_t start = outcome.out.find("\n" + name + " ");
@@ -30,7 +30,7 @@ TEST_CASE("fit saves a network in which eval finds the same error") {
   sandbox.write("counterexample.csv", "y,a,b\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n");
   const std::string rest = " --k 1 --n 2 --target counterexample.csv --out net.h5";
   CHECK(printed(sandbox.run("fit --architecture shallow:1" + rest), "error_tv") > 0.2);
-  const Outcome fitted = sandbox.run("fit --architecture shallow:3" + rest);
+  const CommandResult fitted = sandbox.run("fit --architecture shallow:3" + rest);
   CHECK(printed(fitted, "error_tv") < 1e-4);
   CHECK_THAT(fitted.err, HasText("0/20 trials"));
   CHECK(printed(sandbox.run("eval net.h5 --target parity"), "error_tv") == printed(fitted, "error_tv"));
@@ -40,8 +40,8 @@ TEST_CASE("the test file guides no choice of fit") {
   const Sandbox sandbox;
   write_samples(sandbox);
   const std::string command = "fit --architecture rbm:2 --restarts 3 --target train.csv --validation valid.csv ";
-  const Outcome first = sandbox.run(command + "--test test.csv --out first.h5");
-  const Outcome second = sandbox.run(command + "--test other.csv --out second.h5");
+  const CommandResult first = sandbox.run(command + "--test test.csv --out first.h5");
+  const CommandResult second = sandbox.run(command + "--test other.csv --out second.h5");
   CHECK(printed(first, "error_kl") == printed(second, "error_kl"));
   CHECK(printed(first, "test_log_likelihood") > printed(second, "test_log_likelihood"));
   CHECK(printed(sandbox.run("eval second.h5 --test test.csv"), "test_log_likelihood") ==
@@ -53,8 +53,8 @@ TEST_CASE("fit improves a constructed network, in place") {
   const Sandbox sandbox;
   const std::string construction = GENERATE("gray --k 0", "montufar-fixed --k 1", "sutskever-hinton --k 0");
   REQUIRE(sandbox.run("build --n 2 --sharpness 3 --out net.h5 --construction " + construction).exit_code == 0);
-  const Outcome before = sandbox.run("eval net.h5 --target dirichlet");
-  const Outcome after = sandbox.run("fit --from net.h5 --target dirichlet --out net.h5");
+  const CommandResult before = sandbox.run("eval net.h5 --target dirichlet");
+  const CommandResult after = sandbox.run("fit --from net.h5 --target dirichlet --out net.h5");
   CHECK(printed(after, "parameters") == printed(before, "parameters"));
   CHECK(printed(after, "error_tv") < printed(before, "error_tv") / 100);
   CHECK(printed(sandbox.run("eval net.h5 --target dirichlet"), "error_tv") == printed(after, "error_tv"));
@@ -64,13 +64,13 @@ TEST_CASE("a fit that runs out of time or is interrupted saves its best weights"
   const Sandbox sandbox;
   const std::string endless = "fit --architecture rbm:4 --n 10 --restarts 1000000 --out net.h5";
   SECTION("time") {
-    const Outcome outcome = sandbox.run(endless + " --max-seconds 0.05");
+    const CommandResult outcome = sandbox.run(endless + " --max-seconds 0.05");
     CHECK(outcome.exit_code == 0);
     CHECK_THAT(outcome.err, HasText("cut short by the limit of 0.05 s"));
   }
   SECTION("a signal") {
-    const Outcome outcome = sandbox.shell("'" + testing::program_path().string() + "' " + endless +
-                                          " 2>log & while ! [ -s log ]; do sleep 0.02; done; kill $!; wait $!");
+    const CommandResult outcome = sandbox.shell("'" + testing::program_path().string() + "' " + endless +
+                                                " 2>log & while ! [ -s log ]; do sleep 0.02; done; kill $!; wait $!");
     CHECK(outcome.exit_code == 128 + 15);
     CHECK_THAT(sandbox.read("log"), HasText("cut short by a request to stop"));
   }
@@ -79,7 +79,8 @@ TEST_CASE("a fit that runs out of time or is interrupted saves its best weights"
 
 TEST_CASE("fit does not spend far more than its time limit on measuring the error") {
   const Sandbox sandbox;
-  const Outcome outcome = sandbox.run("fit --architecture dbn:4 --n 19 --max-seconds 0.01 --threads 1 --out net.h5");
+  const CommandResult outcome =
+      sandbox.run("fit --architecture dbn:4 --n 19 --max-seconds 0.01 --threads 1 --out net.h5");
   CHECK(printed(outcome, "layers") == 4);
   CHECK_THAT(outcome.err, HasText("the error is not measured"));
   CHECK(std::filesystem::exists(sandbox.path("net.h5")));
@@ -90,7 +91,7 @@ TEST_CASE("fit refuses bad input before any work, and names the cause") {
   write_samples(sandbox);
   REQUIRE(sandbox.run("fit --architecture rbm:1 --n 2 --out start.h5").exit_code == 0);
   const auto refusal = [&](const std::string& arguments, const std::string& output = "net.h5") {
-    const Outcome outcome = sandbox.run("fit " + arguments + " --out " + output);
+    const CommandResult outcome = sandbox.run("fit " + arguments + " --out " + output);
     CHECK(outcome.exit_code == 2);
     CHECK_THAT(outcome.err, !HasText("trials"));
     return outcome.err;

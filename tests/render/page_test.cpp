@@ -28,7 +28,7 @@ TEST_CASE("a figure is kept with the data and the script that draw it again") {
   CHECK(sandbox.read("out/size-k-0.pdf").starts_with("%PDF"));
   const std::string svg = sandbox.read("out/size-k-0.svg");
   CHECK_THAT(svg, HasText(">gray<") && HasText(">tree<"));
-  const testing::Outcome again = sandbox.shell("cd out && rm size-k-0.svg && gnuplot -d size-k-0.gp");
+  const testing::CommandResult again = sandbox.shell("cd out && rm size-k-0.svg && gnuplot -d size-k-0.gp");
   CHECK(again.err.empty());
   CHECK(sandbox.read("out/size-k-0.svg") == svg);
 }

@@ -12,17 +12,17 @@ namespace {
 // At k = 1: gray at n = 2 is an extension, Theorem 8's network misses at n = 3, and gray at n = 3 was too large.
 MadeUpResults study_with_every_note() {
   MadeUpResults study;
-  study.add("gray", 2, 40).size_origin = "extension";
+  study.add("gray", 2, 40).size_origin = SizeOrigin::kExtension;
   study.add("montufar-fixed", 2, 20).hidden_units = 3;
   study.add("montufar-fixed", 3, 50).hidden_units = 7;
   for (const int n : {2, 3}) {
     ResultRow& row = study.add("montufar-trainable", n, 10);
-    row.size_origin = "refuted";
+    row.size_origin = SizeOrigin::kRefuted;
     row.size_note = "Theorem 8 is false";
-    if (n == 3) row.status = status::kAboveTolerance;
+    if (n == 3) row.status = Status::kAboveTolerance;
   }
   ResultRow& large = study.add("gray", 3, 150, NAN);
-  large.status = status::kTooLarge;
+  large.status = Status::kTooLarge;
   large.message = "needs 9 GiB";
   large.error_tv = large.error_bound = NAN;
   for (ResultRow& row : study.rows) row.k = 1;
@@ -74,7 +74,7 @@ TEST_CASE("seeds and repetitions give a median and a spread") {
   study.add("gray", 4, 84, 100).seed = 3;
   ResultRow& stopped = study.add("gray", 4, 84, 600);
   stopped.seed = 4;
-  stopped.status = status::kTimeout;
+  stopped.status = Status::kTimeout;
 
   const auto row = study.json_rows().at(0);
   CHECK(row["measured_rows"] == 4);
@@ -167,13 +167,13 @@ TEST_CASE("ratios leave out what missed the tolerance, and Theorem 8's size even
   for (const auto& row : study.json_rows({.baseline = "montufar-trainable"})) {
     CHECK(row["parameters_over_baseline"].is_null());
   }
-  study.rows[0].status = status::kAboveTolerance;
+  study.rows[0].status = Status::kAboveTolerance;
   CHECK(study.json_rows({.baseline = "montufar-fixed"})[2]["parameters_over_baseline"].is_null());
 }
 
 TEST_CASE("a count beyond a double's digits stays exact") {
   MadeUpResults study;
-  study.add("gray", 56, 9007199254740993).status = status::kTooLarge;
+  study.add("gray", 56, 9007199254740993).status = Status::kTooLarge;
   CHECK_THAT(study.table(), HasText("9007199254740993"));
 }
 

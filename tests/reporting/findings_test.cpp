@@ -47,8 +47,8 @@ TEST_CASE("the findings name each winner, its price, and where it does not win")
 
 TEST_CASE("a case that missed the tolerance or was not measured wins nothing, and is named first") {
   MadeUpResults made = wide_and_deep();
-  made.add("tiny", 10, 1, 1e-9).status = status::kAboveTolerance;
-  made.add("stuck", 10, 2).status = status::kTimeout;
+  made.add("tiny", 10, 1, 1e-9).status = Status::kAboveTolerance;
+  made.add("stuck", 10, 2).status = Status::kTimeout;
   const std::string text = summary_of(made);
   CHECK_THAT(text, HasText("Compared: 2 of 4 constructions"));
   CHECK_THAT(text, HasText("Not ranked: tiny misses the tolerance. stuck ran out of time. Smallest: wide"));
@@ -57,7 +57,7 @@ TEST_CASE("a case that missed the tolerance or was not measured wins nothing, an
 
 TEST_CASE("a miss at another size is not held against the size that is compared") {
   MadeUpResults made = wide_and_deep();
-  made.add("deep", 3, 30).status = status::kAboveTolerance;
+  made.add("deep", 3, 30).status = Status::kAboveTolerance;
   CHECK_THAT(summary_of(made), HasText("Not ranked in other cases: deep misses the tolerance at"));
 }
 
@@ -72,17 +72,17 @@ TEST_CASE("close times name no winner, and one construction is no comparison") {
 
 TEST_CASE("bits count only where rounding kept the tolerance") {
   MadeUpResults made = wide_and_deep();
-  const auto round = [&](const std::string& name, std::int64_t parameters, int bits, const char* outcome) {
+  const auto round = [&](const std::string& name, std::int64_t parameters, int bits, Status outcome) {
     ResultRow& row = made.add(name, 2, parameters);
     row.precision = fmt::format("fixed:{}", bits);
     row.weight_bits = bits;
     row.total_bits = bits * parameters;
     row.status = outcome;
   };
-  round("wide", 90, 2, status::kAboveTolerance);
-  round("wide", 90, 50, status::kOk);
-  round("deep", 20, 30, status::kOk);
-  round("deep", 20, 50, status::kOk);
+  round("wide", 90, 2, Status::kAboveTolerance);
+  round("wide", 90, 50, Status::kOk);
+  round("deep", 20, 30, Status::kOk);
+  round("deep", 20, 50, Status::kOk);
   CHECK_THAT(summary_of(made), HasText("Cheapest in bits: at n = 2, k = 0, deep, with 600 bits at 30 for each "
                                        "parameter. wide needs the most: 4,500 bits, at 50 for each."));
 }

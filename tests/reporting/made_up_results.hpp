@@ -39,7 +39,7 @@ struct MadeUpResults {
     row.threads = 1;
     row.repetition = 0;
     row.run = static_cast<std::int64_t>(runs.size()) - 1;
-    row.status = status::kOk;
+    row.status = Status::kOk;
     row.parameters = parameters;
     row.layers = 3;
     row.error_tv = 2e-7;
@@ -47,8 +47,8 @@ struct MadeUpResults {
     row.method = "lazy";
     row.build_seconds = 0;
     row.eval_seconds = eval_seconds;
-    row.network_kind = construction.starts_with("montufar") ? "feed-forward" : "joint";
-    row.size_origin = "paper";
+    row.network_kind = construction.starts_with("montufar") ? NetworkKind::kFeedForward : NetworkKind::kJoint;
+    row.size_origin = SizeOrigin::kPaper;
     row.asked_sharpness = "auto";
     return row;
   }

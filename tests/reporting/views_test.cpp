@@ -65,7 +65,7 @@ TEST_CASE("no line leads from an exact network to its smoothed twin") {
   study.add("gray", 8, 2000).budget = 5000;
   ResultRow& smoothed = study.add("gray", 8, 2000);
   smoothed.error_tv = 0.1;
-  smoothed.status = status::kAboveTolerance;
+  smoothed.status = Status::kAboveTolerance;
   smoothed.pseudocount = 0.03;
   smoothed.pseudocount_from_validation = 1;
   const reporting::Digest digest(study.results(), {});
@@ -83,7 +83,7 @@ TEST_CASE("the Pareto front takes in budgets and fits, and marks a curve that wa
     row.error_tv = error;
     row.test_log_likelihood = likelihood;
     row.test_hash = "t";
-    row.status = error > row.tolerance ? status::kAboveTolerance : status::kOk;
+    row.status = error > row.tolerance ? Status::kAboveTolerance : Status::kOk;
     return row;
   };
   add("montufar-fixed", -1, 50, 0.01, -1);  // Built to be exact and missed, so it is not ranked.
@@ -93,9 +93,9 @@ TEST_CASE("the Pareto front takes in budgets and fits, and marks a curve that wa
   add("rbm:10", -1, 98, 0.2, -6).message = "not cut short, whatever words a remark uses";
   add("rbm:2", -1, 26, 0.6, -6.8);
   ResultRow& stopped = add("shallow:3", -1, 90, 0.55, -8);
-  stopped.cut_short_by = "time";
+  stopped.cut_short_by = SearchLimit::kTime;
   stopped.message = "cut short by the limit of 5 s";
-  add("dbn:2", -1, 99, NAN, NAN).status = status::kTimeout;
+  add("dbn:2", -1, 99, NAN, NAN).status = Status::kTimeout;
 
   std::map<std::string, std::vector<nlohmann::json>> by_column;
   for (const auto& row : study.json_rows({.view = "pareto"})) {
@@ -120,7 +120,7 @@ TEST_CASE("the report's main figure has the medians, and rings what is not ranke
   MadeUpResults study;
   study.add("gray", 2, 14, 1);
   study.add("gray", 2, 14, 3).repetition = 1;
-  study.add("gray", 3, 45).status = status::kAboveTolerance;
+  study.add("gray", 3, 45).status = Status::kAboveTolerance;
   const Page page = results_report(study.results(), "");
   const Figure& main = page.sections.at(0).figures.at(0);
   CHECK(main.name == "main");

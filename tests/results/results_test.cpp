@@ -23,7 +23,7 @@ RunRow made_up_run(const std::string& time, const std::string& build = "b", cons
 
 /// `message` tells rows apart.
 ResultRow made_up_row(const std::string& message, std::int64_t run, const std::string& case_id,
-                      std::int64_t repetition = 0, const char* row_status = status::kOk) {
+                      std::int64_t repetition = 0, Status row_status = Status::kOk) {
   ResultRow row;
   row.message = message;
   row.run = run;
@@ -60,7 +60,7 @@ TEST_CASE("tables see the newest build on each machine") {
   const Results all = made_up_results(
       {made_up_run("1", "old"), made_up_run("2", "old", "other"), made_up_run("3", "new")},
       {made_up_row("a", 0, "x", 0), made_up_row("b", 0, "x", 1), made_up_row("c", 0, "y"), made_up_row("d", 1, "x"),
-       made_up_row("e", 1, "z", 0, status::kTimeout), made_up_row("f", 2, "x"), made_up_row("g", 2, "z")});
+       made_up_row("e", 1, "z", 0, Status::kTimeout), made_up_row("f", 2, "x"), made_up_row("g", 2, "z")});
   CHECK(messages_of(newest_measurements(all)) == "cdfg");
 }
 
@@ -122,7 +122,7 @@ TEST_CASE("a user's own column survives another run and a merge") {
 TEST_CASE("merging keeps the newest of duplicates, and what other builds and machines measured") {
   const Results early = made_up_results({made_up_run("1")}, {made_up_row("a", 0, "x"), made_up_row("b", 0, "y")});
   const Results late = made_up_results({made_up_run("2"), made_up_run("3", "other"), made_up_run("4", "b", "other")},
-                                       {made_up_row("c", 0, "x"), made_up_row("d", 0, "y", 0, status::kTimeout),
+                                       {made_up_row("c", 0, "x"), made_up_row("d", 0, "y", 0, Status::kTimeout),
                                         made_up_row("e", 1, "x"), made_up_row("f", 2, "x")});
   const Merged merged = merge_results({late, early, early});
   CHECK(messages_of(merged.results) == "cbef");

@@ -41,13 +41,13 @@ std::string Sandbox::read(const std::string& name) const {
   return content.str();
 }
 
-Outcome Sandbox::shell(const std::string& command) const {
+CommandResult Sandbox::shell(const std::string& command) const {
   const std::string line = "cd '" + folder_.string() + "' && (" + command + "\n) >.stdout 2>.stderr </dev/null";
   const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read(".stdout"), read(".stderr")};
 }
 
-Outcome Sandbox::run(const std::string& arguments) const {
+CommandResult Sandbox::run(const std::string& arguments) const {
   return shell("'" + program_path().string() + "' " + arguments);
 }
 

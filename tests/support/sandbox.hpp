@@ -5,7 +5,7 @@
 
 namespace beliefbench::testing {
 
-struct Outcome {
+struct CommandResult {
   int exit_code = 0;
   std::string out;
   std::string err;
@@ -26,9 +26,9 @@ class Sandbox {
   std::filesystem::path write(const std::string& name, const std::string& content) const;
   std::string read(const std::string& name) const;
 
-  Outcome shell(const std::string& command) const;
+  CommandResult shell(const std::string& command) const;
   /// Runs `beliefbench` with arguments as a shell would split them.
-  Outcome run(const std::string& arguments) const;
+  CommandResult run(const std::string& arguments) const;
 
  private:
   std::filesystem::path folder_;

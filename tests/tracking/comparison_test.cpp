@@ -25,7 +25,7 @@ Measurements study_with(const std::function<void(ResultRow&, RunRow&)>& change) 
   row.run = 0;
   row.case_id = "settings";
   row.target_hash = "content";
-  row.status = status::kOk;
+  row.status = Status::kOk;
   row.layers = 5;
   row.parameters = 100;
   row.error_tv = 1e-7;
@@ -122,9 +122,9 @@ TEST_CASE("figures without noise are judged at once") {
   CHECK(compare_study([](ResultRow& row) { ++row.parameters; }).fails(false));
   CHECK(compare_study([](ResultRow& row) { ++row.layers; }).fails(false));
   CHECK(compare_study([](ResultRow& row) { --row.layers; }).count(Verdict::kBetter) == 1);
-  CHECK(compare_study([](ResultRow& row) { row.status = status::kUnresolved; }).fails(false));
+  CHECK(compare_study([](ResultRow& row) { row.status = Status::kUnresolved; }).fails(false));
   CHECK(compare_study([](ResultRow& row) {
-          row.status = status::kTimeout;
+          row.status = Status::kTimeout;
           row.target_hash.clear();
         }).count(Verdict::kWorse) == 1);
   CHECK(compare_study([](ResultRow& row) { row.error_tv += 2.1e-9; }).fails(false));

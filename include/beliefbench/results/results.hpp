@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -11,71 +12,73 @@
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/table.hpp"
+#include "beliefbench/results/column_values.hpp"
 #include "beliefbench/results/columns.hpp"
 
 namespace beliefbench {
 
 /// The columns of /runs, which has a row for each invocation.
-#define BELIEFBENCH_RUN_COLUMNS(INTEGER, REAL, TEXT)                                           \
-  TEXT(time) /* ISO 8601, UTC */                                                               \
-  TEXT(command_line)                                                                           \
-  TEXT(version)                                                                                \
-  TEXT(commit) /* empty if built without git */                                                \
-  TEXT(compiler)                                                                               \
-  TEXT(flags)                                                                                  \
-  TEXT(build_type)                                                                             \
-  TEXT(cpu)                                                                                    \
-  TEXT(simd_target)                                                                            \
-  TEXT(host)                                                                                   \
-  INTEGER(cores)                                                                               \
-  TEXT(run_id)     /* unique, and unchanged by merging */                                      \
-  TEXT(build_id)   /* a hash of the program's file */                                          \
-  TEXT(machine_id) /* a hash of cpu and simd_target: a cluster's like nodes are one machine */ \
-  TEXT(study_id)   /* a hash of the whole grid, the same in each of its shards */              \
-  INTEGER(shard)                                                                               \
-  INTEGER(shards)                                                                              \
-  TEXT(split_id)        /* a hash of how its cases were dealt to shards */                     \
-  INTEGER(planned_rows) /* of this shard, or of the whole study */                             \
-  INTEGER(missing_rows) /* those still to do: 0 once the run has finished */
-
-#define BELIEFBENCH_INTEGER_FIELD(name) std::int64_t name = -1;
-#define BELIEFBENCH_REAL_FIELD(name) double name = std::numeric_limits<double>::quiet_NaN();
-#define BELIEFBENCH_TEXT_FIELD(name) std::string name;
+#define BELIEFBENCH_RUN_COLUMNS(COLUMN)                                                                       \
+  COLUMN(std::string, time) /* ISO 8601, UTC */                                                               \
+  COLUMN(std::string, command_line)                                                                           \
+  COLUMN(std::string, version)                                                                                \
+  COLUMN(std::string, commit) /* empty if built without git */                                                \
+  COLUMN(std::string, compiler)                                                                               \
+  COLUMN(std::string, flags)                                                                                  \
+  COLUMN(std::string, build_type)                                                                             \
+  COLUMN(std::string, cpu)                                                                                    \
+  COLUMN(std::string, simd_target)                                                                            \
+  COLUMN(std::string, host)                                                                                   \
+  COLUMN(std::int64_t, cores)                                                                                 \
+  COLUMN(std::string, run_id)     /* unique, and unchanged by merging */                                      \
+  COLUMN(std::string, build_id)   /* a hash of the program's file */                                          \
+  COLUMN(std::string, machine_id) /* a hash of cpu and simd_target: a cluster's like nodes are one machine */ \
+  COLUMN(std::string, study_id)   /* a hash of the whole grid, the same in each of its shards */              \
+  COLUMN(std::int64_t, shard)                                                                                 \
+  COLUMN(std::int64_t, shards)                                                                                \
+  COLUMN(std::string, split_id)      /* a hash of how its cases were dealt to shards */                       \
+  COLUMN(std::int64_t, planned_rows) /* of this shard, or of the whole study */                               \
+  COLUMN(std::int64_t, missing_rows) /* those still to do: 0 once the run has finished */
 
 /// The largest n or k of a row.
 inline constexpr std::int64_t kMaxStudyBits = 10'000;
 
-/// One repetition of one case. What was not measured is -1, NaN or empty.
-struct ResultRow {
-  BELIEFBENCH_RESULT_COLUMNS(BELIEFBENCH_INTEGER_FIELD, BELIEFBENCH_REAL_FIELD, BELIEFBENCH_TEXT_FIELD)
+/// What a column holds until it is measured: -1, NaN or empty.
+template <class Value>
+Value unmeasured() {
+  if constexpr (NamedValue<Value>) return kValueNames<Value>.front().first;
+  if constexpr (std::same_as<Value, std::int64_t>) return -1;
+  if constexpr (std::same_as<Value, double>) return std::numeric_limits<double>::quiet_NaN();
+  return {};
+}
+
+#define BELIEFBENCH_FIELD(Type, name, ...) Type name = unmeasured<Type>();
+
+/// What was asked: the settings, and the identity of all that they name.
+struct Case {
+  BELIEFBENCH_COLUMNS_AND_SETTINGS(BELIEFBENCH_FIELD, BELIEFBENCH_SKIP, BELIEFBENCH_SKIP, BELIEFBENCH_SKIP)
+};
+
+/// What was found, by a formula or by measuring.
+struct Outcome {
+  BELIEFBENCH_COLUMNS_AND_SETTINGS(BELIEFBENCH_SKIP, BELIEFBENCH_FIELD, BELIEFBENCH_SKIP, BELIEFBENCH_SKIP)
+};
+
+/// One repetition of one case.
+struct ResultRow : Case, Outcome {
+  BELIEFBENCH_COLUMNS_AND_SETTINGS(BELIEFBENCH_SKIP, BELIEFBENCH_SKIP, BELIEFBENCH_FIELD, BELIEFBENCH_SKIP)
 };
 
 struct RunRow {
-  BELIEFBENCH_RUN_COLUMNS(BELIEFBENCH_INTEGER_FIELD, BELIEFBENCH_REAL_FIELD, BELIEFBENCH_TEXT_FIELD)
+  BELIEFBENCH_RUN_COLUMNS(BELIEFBENCH_FIELD)
 };
 
-#undef BELIEFBENCH_INTEGER_FIELD
-#undef BELIEFBENCH_REAL_FIELD
-#undef BELIEFBENCH_TEXT_FIELD
+#undef BELIEFBENCH_FIELD
 
-/// The values of the column `status`.
-namespace status {
-inline constexpr const char* kOk = "ok";
-inline constexpr const char* kAboveTolerance = "above-tolerance";
-inline constexpr const char* kUnresolved = "unresolved";
-inline constexpr const char* kUnsupported = "unsupported";
-inline constexpr const char* kTooLarge = "too-large";
-inline constexpr const char* kTimeout = "timeout";
-inline constexpr const char* kFailed = "failed";
-
-/// How bad a status is, from 0 for "ok". History files hold these numbers, so they never change.
-int severity(std::string_view name);
-/// That of the statuses that have no figures but are no failure, and of any that is unknown.
-inline constexpr int kUnmeasuredSeverity = 3;
-}  // namespace status
-
-/// True if the row's network was built and evaluated, whatever its error.
-bool was_measured(const ResultRow& row);
+/// True if the network was built and evaluated, whatever its error.
+inline bool was_measured(const Outcome& outcome) {
+  return outcome.status <= Status::kAboveTolerance;
+}
 
 /// The content of a results file. Later runs come later in `runs`.
 struct Results {
@@ -85,7 +88,8 @@ struct Results {
 
 Table to_table(std::span<const ResultRow> rows);
 Table to_table(std::span<const RunRow> rows);
-/// A column that the table lacks counts as not measured. Throws InputError if one has the wrong type.
+/// A column that the table lacks counts as not measured. Throws InputError if one has the wrong type, or a value
+/// outside its closed set.
 std::vector<ResultRow> result_rows(const Table& table);
 std::vector<RunRow> run_rows(const Table& table);
 

@@ -42,6 +42,6 @@ std::vector<SettingInfo> settings_of(Task task);
 
 /// Such as "gray/n:8/k:0/dirichlet/seed:2": what progress and comparisons call a case. Settings at their usual value
 /// are left out. History files hold these names.
-std::string case_name(const ResultRow& row);
+std::string case_name(const Case& row);
 
 }  // namespace beliefbench

@@ -73,6 +73,23 @@ struct MeasuredCase {
   bool was_timed() const;
 };
 
+namespace status {
+inline constexpr const char* kOk = "ok";
+inline constexpr const char* kUnsupported = "unsupported";
+inline constexpr const char* kFailed = "failed";
+
+/// That of the statuses that have no figures but are no failure, and of any that is unknown.
+inline constexpr int kUnmeasuredSeverity = 3;
+
+/// How bad a status is, from 0 for "ok". History files hold these numbers, so they never change.
+inline int severity(std::string_view name) {
+  if (name == kOk) return 0;
+  if (name == "unresolved") return 1;
+  if (name == "above-tolerance") return 2;
+  return name == kFailed ? kUnmeasuredSeverity + 1 : kUnmeasuredSeverity;
+}
+}  // namespace status
+
 /// The status of a benchmark that chose not to run. The others are those of a results file.
 inline constexpr const char* kSkippedStatus = "skipped";
 
