@@ -1,5 +1,5 @@
-# Measures the default branch each night, keeps the history on a branch of its own, and publishes its page.
-# Copy it to .github/workflows/, fill in `env`, and under Settings > Pages choose "GitHub Actions" as the source.
+# Measures the default branch each night, and keeps the history and its page on a branch of their own.
+# Copy it to .github/workflows/ and fill in `env`.
 name: benchmark history
 on:
   schedule: [{cron: '17 3 * * *'}]
@@ -17,6 +17,9 @@ env:
   HISTORY_BRANCH: benchmark-history
   # For `history report` and `history check`. "--since COMMIT" accepts the changes up to that commit.
   CHECK_OPTIONS: --threshold 10%
+  # 'true' makes the page the repository's whole GitHub Pages site, in place of any other. Such a site is as a rule
+  # public, even if the repository is private. Under Settings > Pages, choose "GitHub Actions" as the source.
+  REPLACE_PAGES_SITE: 'false'
 
 jobs:
   # This job has no concurrency group: GitHub cancels a run that waits in one when another arrives.
@@ -29,6 +32,8 @@ jobs:
     permissions: {contents: write}
     outputs:
       recorded: ${{ steps.record.outputs.recorded }}
+      # A job's `if` cannot read `env`.
+      publish: ${{ env.REPLACE_PAGES_SITE }}
     steps:
       - name: Install packages
         run: |
@@ -107,7 +112,7 @@ jobs:
   # It takes the branch as it is by then, so a run that GitHub cancels here loses nothing.
   publish:
     needs: record
-    if: ${{ !cancelled() && needs.record.outputs.recorded == 'true' }}
+    if: ${{ !cancelled() && needs.record.outputs.recorded == 'true' && needs.record.outputs.publish == 'true' }}
     runs-on: ubuntu-latest
     concurrency: benchmark-page
     permissions: {contents: read, pages: write, id-token: write}

@@ -108,6 +108,14 @@ def test_actionlint_accepts_them():
     subprocess.run(["actionlint", *WORKFLOWS.glob("*.yml")], check=True)
 
 
+def test_nothing_is_published_unless_asked_for():
+    workflow = yaml.safe_load((WORKFLOWS / "benchmark-history.yml").read_text())
+    (publishing,) = [job for job in workflow["jobs"].values() if "pages" in job["permissions"]]
+    assert "needs.record.outputs.publish == 'true'" in publishing["if"].strip("${} ").split(" && ")
+    assert workflow["jobs"]["record"]["outputs"]["publish"] == "${{ env.REPLACE_PAGES_SITE }}"
+    assert workflow["env"]["REPLACE_PAGES_SITE"] == "false"
+
+
 def test_nights_add_up_to_a_page_with_an_alarm(start, start_pull_request, remote):
     for night, nanoseconds in enumerate((100, 101, 100, 150, 151, 150)):
         commit_scripted(remote, nanoseconds)
