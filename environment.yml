@@ -20,6 +20,7 @@ dependencies:
   - libhwy
   - liblbfgs
   - nlohmann_json
+  - re2
   - tomlplusplus
   # Figures
   - gnuplot

@@ -14,6 +14,8 @@ find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
 # Debian 12 ships Boost's config file, and newer CMake has no FindBoost.
 find_package(Boost REQUIRED CONFIG)
-# libLBFGS ships no CMake package.
+# libLBFGS ships no CMake package, nor does Debian 12's RE2.
 find_library(BELIEFBENCH_LBFGS_LIBRARY lbfgs REQUIRED)
 find_path(BELIEFBENCH_LBFGS_INCLUDE_DIR lbfgs.h REQUIRED)
+find_library(BELIEFBENCH_RE2_LIBRARY re2 REQUIRED)
+find_path(BELIEFBENCH_RE2_INCLUDE_DIR re2/re2.h REQUIRED)

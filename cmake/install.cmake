@@ -28,7 +28,7 @@ if(PROJECT_IS_TOP_LEVEL)
       "Builds belief networks with real weights, evaluates them exactly, and writes counts, error and time to HDF5.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # gnuplot draws the report's figures; the others are for linking the library.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-      "gnuplot-nox | gnuplot, libhdf5-dev, libhwy-dev, libfmt-dev, libicu-dev, libtomlplusplus-dev, liblbfgs-dev")
+  string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
+      "gnuplot-nox | gnuplot" libhdf5-dev libhwy-dev libfmt-dev libicu-dev libtomlplusplus-dev liblbfgs-dev libre2-dev)
   include(CPack)
 endif()

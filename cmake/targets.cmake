@@ -34,3 +34,11 @@ function(beliefbench_add_topic target topic)
   set_source_files_properties(${grouped} PROPERTIES UNITY_GROUP ${topic})
   target_sources(${target} PRIVATE ${sources})
 endfunction()
+
+# Lets `target` take a text file of the current folder as a string literal: `#include "render/page.css.inc"`.
+function(beliefbench_embed target file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  file(CONFIGURE OUTPUT generated/${file}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+endfunction()

@@ -6,7 +6,6 @@
 #include <cctype>
 #include <cmath>
 
-#include "render/dashboard_assets.hpp"
 #include "render/escape.hpp"
 
 namespace beliefbench::reporting {
@@ -79,33 +78,15 @@ std::string charts_json(const Dashboard& dashboard) {
                      script_list(dashboard.charts, chart_json));
 }
 
-constexpr std::string_view kDashboardFrame = R"html(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<title>{title}</title>
-<style>{style}</style>
-</head>
-<body>
-<h1>{title}</h1>
-<div id="summary" class="{tone}">{summary}</div>
-<div id="sources">{sources}</div>
-<nav>
-{links}<form id="controls" hidden>
-<input id="search" type="search" placeholder="Filter by name" aria-label="Filter by name">
-<select id="span" aria-label="How much each chart shows">
-<option value="Infinity">Whole range</option><option value="200">Last 200</option><option value="50">Last 50</option>
-</select>
-</form>
-</nav>
-<noscript><p>The charts need JavaScript.</p></noscript>
-{parts}<script id="data" type="application/json">{data}</script>
-<script>{script}</script>
-</body>
-</html>
-)html";
+constexpr std::string_view kDashboardFrame =
+#include "render/dashboard.html.inc"
+    ;
+constexpr std::string_view kDashboardStyle =
+#include "render/dashboard.css.inc"
+    ;
+constexpr std::string_view kDashboardScript =
+#include "render/dashboard.js.inc"
+    ;
 
 }  // namespace
 
@@ -131,10 +112,10 @@ std::string render_dashboard(const Dashboard& dashboard) {
     parts += "</div>\n</section>\n";
   }
   return fmt::format(fmt::runtime(kDashboardFrame), fmt::arg("title", escape_html(dashboard.title)),
-                     fmt::arg("style", dashboard_style()), fmt::arg("tone", tone_name(dashboard.tone)),
+                     fmt::arg("style", kDashboardStyle), fmt::arg("tone", tone_name(dashboard.tone)),
                      fmt::arg("summary", summary), fmt::arg("sources", sources), fmt::arg("links", links),
                      fmt::arg("parts", parts), fmt::arg("data", charts_json(dashboard)),
-                     fmt::arg("script", dashboard_script()));
+                     fmt::arg("script", kDashboardScript));
 }
 
 }  // namespace beliefbench::reporting

@@ -1,10 +1,10 @@
 #include "beliefbench/tracking/comparison_report.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
-#include <regex>
 
 #include "render/escape.hpp"
 
@@ -67,10 +67,13 @@ std::string tally(const Comparison& comparison) {
 
 /// In a comment, GitHub makes mentions, links and emoji of "@name", "#2", "GH-2", addresses and ":100:", even after a
 /// backslash. A space of no width inside each prevents that.
-std::string without_references(const std::string& markdown) {
-  static const std::regex kStart(R"(@(?=\w)|#(?=\d)|\bgh-(?=\d)|:(?=//)|\bwww(?=\.)|[ /]:(?=[\w+-]{1,40}:))",
-                                 std::regex::icase);
-  return std::regex_replace(markdown, kStart, "$&&#8203;");
+std::string without_references(std::string markdown) {
+  // "#" is first, since the space's own code has one.
+  for (const char* halves : {R"((#)(\d))", R"((@)(\w))", R"((?i)(\bgh-)(\d))", "(:)(//)", R"((?i)(\bwww)(\.))",
+                             R"(([ /]:)([\w+-]{1,40}:))"}) {
+    RE2::GlobalReplace(&markdown, halves, R"(\1&#8203;\2)");
+  }
+  return markdown;
 }
 
 /// The outcome first, then what changed; the rest is folded away.

@@ -1,9 +1,8 @@
 #include "beliefbench/tracking/criteria.hpp"
 
 #include <fmt/format.h>
-#include <regex.h>
+#include <re2/re2.h>
 
-#include <array>
 #include <memory>
 
 #include "beliefbench/model/errors.hpp"
@@ -13,19 +12,9 @@ namespace beliefbench::tracking {
 
 Pattern::Pattern(const std::string& expression, const std::string& option) : text_(expression) {
   const bool inverted = expression.starts_with('-');
-  auto attempt = std::make_unique<regex_t>();
-  if (const int code = regcomp(attempt.get(), expression.c_str() + (inverted ? 1 : 0), REG_EXTENDED | REG_NOSUB)) {
-    std::array<char, 200> cause{};
-    regerror(code, attempt.get(), cause.data(), cause.size());
-    throw InputError(fmt::format("{}: '{}' is not a regular expression: {}", option, expression, cause.data()));
-  }
-  const std::shared_ptr<regex_t> compiled(attempt.release(), [](regex_t* regex) {
-    regfree(regex);
-    delete regex;
-  });
-  search_ = [compiled, inverted](const std::string& name) {
-    return (regexec(compiled.get(), name.c_str(), 0, nullptr, 0) == 0) != inverted;
-  };
+  const auto compiled = std::make_shared<RE2>(expression.substr(inverted ? 1 : 0), RE2::Quiet);
+  if (!compiled->ok()) throw InputError(fmt::format("{}: not a regular expression: {}", option, compiled->error()));
+  search_ = [compiled, inverted](const std::string& name) { return RE2::PartialMatch(name, *compiled) != inverted; };
 }
 
 void Criteria::add_threshold(const std::string& text) {

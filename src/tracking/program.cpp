@@ -18,8 +18,8 @@ namespace {
 
 /// Google Benchmark aims this far above --benchmark_min_time when it picks the number of iterations.
 constexpr double kOvershoot = 1.4;
-/// The first pass only finds the cases and their noise-free figures.
-constexpr double kSurveySeconds = 0.001;
+/// The first pass finds the cases and their memory, which can grow with the iterations. This gives both programs one.
+constexpr double kSurveySeconds = 0;
 
 Measurements::Origin identify_program(const std::string& executable, const ProgramOptions& options) {
   const auto answer_to = [&](const char* flag) {

@@ -13,7 +13,7 @@ from pathlib import Path
 import h5py
 import pytest
 
-from tracked_project import SUITE
+from tracked_project import GROWING_SUITE, SUITE
 
 
 def write_suite(path, text):
@@ -38,6 +38,23 @@ def test_exit_codes_of_compare(beliefbench, tmp_path):
     assert "faster" in beliefbench("compare new.json old.json").stdout
     beliefbench("compare old.json new.json --threshold 25% --strict")
     assert "missing.json" in beliefbench("compare old.json missing.json", code=2).stderr
+
+
+def test_no_pattern_crashes_or_hangs(beliefbench, tmp_path):
+    write_timings(tmp_path / "now.json", 100, cases=2)
+    nested = "(" * 30_000 + "case1" + ")" * 30_000
+    assert "in 1 case" in beliefbench(f"compare now.json now.json --filter {nested}").stdout
+    for flag in ("--filter (a{1000}){1000}", "--threshold (a{1000}){1000}=5%"):
+        assert "not a regular expression" in beliefbench(f"compare now.json now.json {flag}", code=2).stderr
+
+
+def test_a_speed_up_does_not_read_as_more_memory(beliefbench, tmp_path):
+    (tmp_path / "suite.cpp").write_text(GROWING_SUITE)
+    subprocess.run([os.environ["CXX"], "suite.cpp", "-lbenchmark", "-pthread", "-o", "old"], cwd=tmp_path, check=True)
+    shutil.copy(tmp_path / "old", tmp_path / "fast")
+    found = verdicts(beliefbench("compare --run old fast --format json"))
+    assert (found["grow/manual_time", "real_time"], found["grow/manual_time", "max_bytes_used"]) == (
+        "faster", "unchanged")
 
 
 def test_results_files(beliefbench, tmp_path):

@@ -20,6 +20,25 @@ BENCHMARK(parse)->UseManualTime();
 BENCHMARK(print)->UseManualTime();
 """
 
+# It holds 1,000 bytes more with each iteration, and is ten times as quick under the name "fast".
+GROWING_SUITE = """#include <benchmark/benchmark.h>
+double seconds = 0;
+long held = 0;
+struct Memory : benchmark::MemoryManager {
+  void Start() override { held = 0; }
+  void Stop(Result& result) { result.max_bytes_used = held; }
+  void Stop(Result* result) { Stop(*result); }
+} memory;
+void grow(benchmark::State& state) { for (auto _ : state) state.SetIterationTime(seconds), held += 1000; }
+BENCHMARK(grow)->UseManualTime();
+int main(int count, char** words) {
+  seconds = std::string(words[0]) == "./fast" ? 2e-4 : 2e-3;
+  benchmark::Initialize(&count, words);
+  benchmark::RegisterMemoryManager(&memory);
+  benchmark::RunSpecifiedBenchmarks();
+}
+"""
+
 # A stand-in for a Google Benchmark suite, whose timings are not left to the machine.
 SUITE = """#!/bin/sh
 for argument; do

@@ -10,7 +10,7 @@
 
 namespace beliefbench::tracking {
 
-/// A POSIX extended regular expression that is searched for in a name. A leading '-' inverts it, as in
+/// A regular expression of RE2, which is searched for in a name in linear time. A leading '-' inverts it, as in
 /// --benchmark_filter.
 class Pattern {
  public:
