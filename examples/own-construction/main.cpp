@@ -11,7 +11,7 @@ namespace bb = beliefbench;
 namespace {
 
 /// Independent bits with the target's marginals: n biases, which are exact for a product and for nothing else.
-class Marginals : public bb::Construction {
+class Marginals : public bb::PureConstruction {
  public:
   std::string name() const override { return "marginals"; }
   std::string summary() const override { return "Independent bits with the target's marginals"; }

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import html
 import json
 import os
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PosixPath
 from typing import TYPE_CHECKING
 
 from . import _core
@@ -46,10 +47,21 @@ def table(results: PathLike | pd.DataFrame, *, format: str = "text", view: str =
     return Text(_core.table(results_source(results), word("format", format), options, warn))
 
 
+class _Report(PosixPath):
+    """A page's path, which a notebook shows as the page. A frame keeps the styles of the two apart."""
+
+    page: str | None = None
+
+    def _repr_html_(self) -> str | None:
+        return self.page and f'<iframe srcdoc="{html.escape(self.page)}" style="width:100%;height:80vh"></iframe>'
+
+
 def report(results: PathLike | pd.DataFrame, out: PathLike = "report.html", *, title: str | None = None,
            figures: PathLike | None = None, history: PathLike | None = None, where: str | Iterable[str] | None = None,
            **equal: Setting) -> Path:
-    """Writes one self-contained HTML page, and returns its path. It needs gnuplot. Rows are chosen as in `table`.
+    """Writes one self-contained HTML page, and returns its path, which a notebook shows as the page.
+
+    It needs gnuplot. Rows are chosen as in `table`.
 
     >>> bb.report(bb.run(construction="gray", n=[2, 3], out="results.h5")).name
     'report.html'
@@ -59,7 +71,9 @@ def report(results: PathLike | pd.DataFrame, out: PathLike = "report.html", *, t
     _core.report(source, path("out", out), usual_title if title is None else word("title", title),
                  _filters(where, equal), None if figures is None else path("figures", figures),
                  None if history is None else path("history", history), warn)
-    return Path(out)
+    written = _Report(out)
+    written.page = written.read_text("utf-8", "replace") if written.is_file() else None
+    return written
 
 
 def bounds(n: Setting = "2..10", k: Setting = 0) -> pd.DataFrame:

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # Built-in constructions are measured by the program, so that the command line and Python resume each other's studies.
-_PROGRAM = Path(__file__).with_name("beliefbench")
+_PROGRAM = Path(_core.__file__).with_name("beliefbench")
+# Starts the names of the columns on a row's run.
+_RUNS = "runs/"
 
 
 def frame_of_sheet(sheet: str) -> pd.DataFrame:
@@ -42,31 +44,48 @@ def frame_of_sheet(sheet: str) -> pd.DataFrame:
 def _frame_of_results(results: dict[str, Any], runs: dict[str, Any]) -> pd.DataFrame:
     import pandas as pd
 
-    frame = pd.DataFrame(results)
+    # Each row has its run's columns, so it is whole wherever pandas takes it.
+    frame = pd.DataFrame(results).join(pd.DataFrame(runs).add_prefix(_RUNS), on="run")
     frame.attrs["runs"] = {name: np.asarray(values).tolist() for name, values in runs.items()}
     return frame
 
 
-def results_source(results: object) -> bytes | tuple[dict[str, Any], dict[str, Any]]:
-    """A file's path, or the columns of a DataFrame that came from one."""
-    import pandas as pd
+def _columns_of(frame: pd.DataFrame) -> dict[str, Any]:
+    """As integers, floats or texts, whatever nullable or categorical types they had."""
+    def plain(values: pd.Series) -> Any:
+        cells = [None if is_missing else cell for cell, is_missing in zip(values.tolist(), values.isna())]
+        if all(isinstance(cell, (int, np.integer)) for cell in cells):
+            return np.array(cells, np.int64)
+        if all(cell is None or isinstance(cell, (int, float, np.number)) for cell in cells):
+            return np.array(cells, np.float64)
+        return ["" if cell is None else str(cell) for cell in cells]
 
-    def columns(frame: pd.DataFrame) -> dict[str, Any]:
-        kinds = {"i": np.int64, "u": np.int64, "b": np.int64, "f": np.float64}
-        return {str(name): values.to_numpy(kinds[values.dtype.kind]) if values.dtype.kind in kinds
-                else [str(value) for value in values] for name, values in frame.items()}
+    return {str(name): plain(values) for name, values in frame.items() if values.notna().any()}
+
+
+def results_source(results: object) -> bytes | tuple[dict[str, Any], dict[str, Any]]:
+    """A file's path, or the tables of rows and of runs in a DataFrame that came from any number of files."""
+    import pandas as pd
 
     if not isinstance(results, pd.DataFrame):
         return path("results", results)
-    if "runs" not in results.attrs:
-        raise InputError("`results` must be a path, or rows from `run` or `read_results`, with their attrs")
-    return columns(results), columns(pd.DataFrame(results.attrs["runs"]))
+    if results.empty or "construction" not in results:
+        raise InputError("`results` must be a path, or at least one row from `run` or `read_results`")
+    rows = results.reset_index(drop=True)
+    runs = rows.filter(regex=f"^{_RUNS}")
+    rows = rows.drop(columns=runs.columns)
+    runs = runs.rename(columns=lambda name: name.removeprefix(_RUNS))
+    if "time" in runs:
+        # Files number their runs alike, so these are numbered afresh, oldest first.
+        _, firsts, rows["run"] = np.unique(runs["time"].astype(str), return_index=True, return_inverse=True)
+        runs = runs.iloc[firsts]
+    return _columns_of(rows), _columns_of(runs)
 
 
 def read_results(file: PathLike, newest: bool = False) -> pd.DataFrame:
     """Every row of a results file; with `newest`, only those that tables use. What was not measured is -1, NaN or "".
 
-    `attrs["runs"]` has the columns on each run: its time, machine and build.
+    Columns such as "runs/time" and "runs/cpu" describe each row's run. `attrs["runs"]` has every run of the file.
 
     >>> _ = bb.run(construction="gray", n=[2, 3], out="results.h5")
     >>> bb.read_results("results.h5")["status"].tolist()
@@ -98,8 +117,8 @@ def run(study: PathLike | None = None, *, construction: str | Function | Iterabl
     """Measures every combination of the settings, or of a study file's, and returns the study's rows.
 
     Rows that the file `out` has already are not measured again, so the same call goes on after Ctrl-C. A construction
-    is a name, or a function of a target and BuildOptions, which is measured again if it changes. `dry_run` lists the
-    cases with their forecasts instead.
+    is a name, or a function of a target and BuildOptions. A function is measured by every call, unless it has a
+    `content_hash` to say that it is unchanged. `dry_run` lists the cases with their forecasts instead.
 
     >>> def coin(p, options):
     ...     return bb.Network([(None, np.zeros(int(np.log2(p.size))))])

@@ -1,11 +1,42 @@
 #include "call.hpp"
 
+#include <cxxabi.h>
+#include <pthread.h>
+#include <unistd.h>
+
 #include <chrono>
+#include <thread>
 #include <utility>
 
 #include "convert.hpp"
 
 namespace beliefbench::python {
+
+namespace {
+
+/// Python is exiting, and is ending this daemon thread. Unwinding any further would free what is still in use.
+[[noreturn]] void sleep_forever() {
+  for (;;) pause();
+}
+
+}  // namespace
+
+Call::WithoutGil::~WithoutGil() {
+  --working_;
+  try {
+    PyEval_RestoreThread(state_);
+  } catch (const abi::__forced_unwind&) {
+    sleep_forever();
+  }
+}
+
+void Call::stop_all_at_exit() {
+  pthread_atfork(nullptr, nullptr, [] { working_ = 0; });
+  Py_AtExit([] {
+    is_exiting_ = true;
+    while (working_ > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  });
+}
 
 void Call::ask(const std::function<void()>& job) {
   const std::lock_guard one_at_a_time(asking_);
@@ -16,6 +47,9 @@ void Call::ask(const std::function<void()>& job) {
     done = job_.get_future();
   }
   changed_.notify_one();
+  --working_;
+  done.wait();
+  ++working_;
   done.get();
 }
 
@@ -23,7 +57,7 @@ void Call::tell(const std::function<void()>& job) {
   ask([&] {
     try {
       job();
-    } catch (...) {
+    } catch (const std::exception&) {
       interrupt();
     }
   });
@@ -33,12 +67,12 @@ WarningHandler Call::warnings_to(const py::function& warn) {
   return [this, &warn](const std::string& warning) { tell([&] { warn(to_text(warning)); }); };
 }
 
-void Call::serve() {
+void Call::serve() try {
   constexpr std::chrono::milliseconds kTick(50);
   for (bool is_finished = false; !is_finished;) {
     std::packaged_task<void()> job;
     {
-      const py::gil_scoped_release released;
+      const WithoutGil released;
       std::unique_lock lock(mutex_);
       changed_.wait_for(lock, kTick, [this] { return is_finished_ || job_.valid(); });
       is_finished = is_finished_;
@@ -51,9 +85,12 @@ void Call::serve() {
       interrupt();
     }
   }
+} catch (const abi::__forced_unwind&) {
+  sleep_forever();
 }
 
 void Call::finish() {
+  --working_;
   const std::lock_guard lock(mutex_);
   is_finished_ = true;
   changed_.notify_one();

@@ -18,10 +18,26 @@ namespace beliefbench::python {
 /// listens for Ctrl-C, and runs whatever the work needs from Python.
 class Call {
  public:
+  /// Makes the end of Python stop the work of daemon threads, and wait for it, before the libraries are torn down.
+  static void stop_all_at_exit();
+
+  /// For short work on the calling thread. pybind11's own guard aborts in a daemon thread when Python exits.
+  class WithoutGil {
+   public:
+    WithoutGil() { ++working_; }
+    WithoutGil(const WithoutGil&) = delete;
+    WithoutGil& operator=(const WithoutGil&) = delete;
+    ~WithoutGil();
+
+   private:
+    PyThreadState* state_ = PyEval_SaveThread();
+  };
+
   /// Needs the GIL. `work` must touch Python objects only inside ask() and tell().
   template <class Work>
   auto run(Work work) {
     auto result = std::async(std::launch::async, [&] {
+      ++working_;
       const std::shared_ptr<void> at_end(nullptr, [this](void*) { finish(); });
       return work();
     });
@@ -37,7 +53,7 @@ class Call {
   void tell(const std::function<void()>& job);
 
   std::function<bool()> stop_requested() {
-    return [this] { return is_stopped_.load(); };
+    return [this] { return is_stopped_ || is_exiting_; };
   }
   WarningHandler warnings_to(const pybind11::function& warn);
 
@@ -45,6 +61,10 @@ class Call {
   void serve();
   void finish();
   void interrupt();
+
+  /// The calls whose work is running, and not waiting for Python.
+  static inline std::atomic<int> working_ = 0;
+  static inline std::atomic<bool> is_exiting_ = false;
 
   std::mutex asking_;
   std::mutex mutex_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "beliefbench/model/errors.hpp"
+#include "call.hpp"
 #include "convert.hpp"
 
 namespace beliefbench::python {
@@ -50,6 +51,7 @@ void bind_errors(py::module_& module) {
 PYBIND11_MODULE(_core, module) {
   using namespace beliefbench::python;
   module.attr("version") = BELIEFBENCH_VERSION;
+  Call::stop_all_at_exit();
   bind_errors(module);
   bind_networks(module);
   bind_tasks(module);

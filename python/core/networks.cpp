@@ -104,7 +104,7 @@ py::tuple draw(const HeldNetwork& held, std::int64_t count, std::uint64_t seed, 
 }  // namespace
 
 void bind_networks(py::module_& module) {
-  const py::call_guard<py::gil_scoped_release> without_gil;
+  const py::call_guard<Call::WithoutGil> without_gil;
   py::class_<HeldNetwork>(module, "Network")
       .def(py::init(&make_network))
       .def_property_readonly("k", [](const HeldNetwork& held) { return held.network->k(); })

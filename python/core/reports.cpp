@@ -21,8 +21,14 @@ using ResultColumns = std::pair<py::dict, py::dict>;
 using ResultsSource = std::variant<std::string, ResultColumns>;
 
 Results results_of(const ResultsSource& source, const py::function& warn) {
-  if (const auto* columns = std::get_if<ResultColumns>(&source))
-    return {to_table(columns->first), to_table(columns->second)};
+  if (const auto* columns = std::get_if<ResultColumns>(&source)) {
+    // Appending gives each column its declared type, and fills in those that are absent.
+    Results results{beliefbench::to_table(std::span<const ResultRow>()),
+                    beliefbench::to_table(std::span<const RunRow>())};
+    append_rows(results.results, to_table(columns->first));
+    append_rows(results.runs, to_table(columns->second));
+    return results;
+  }
   Call call;
   return call.run([&] { return read_results(std::get<std::string>(source), call.warnings_to(warn)); });
 }

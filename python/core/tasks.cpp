@@ -110,7 +110,7 @@ void bind_tasks(py::module_& module) {
       .def("hash", [](const HeldKernel& held) { return kernel_hash(held.kernel); })
       .def(
           "save", [](const HeldKernel& held, const std::string& path) { write_kernel_file(path, held.kernel); },
-          py::call_guard<py::gil_scoped_release>());
+          py::call_guard<Call::WithoutGil>());
   module.def("run_task", run_task);
   module.def("save", [](const HeldNetwork& held, const std::string& path) {
     Call call;

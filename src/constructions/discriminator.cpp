@@ -88,7 +88,7 @@ class DiscriminatorNetwork final : public Network {
   InputClass class_;
 };
 
-class Discriminator final : public Construction {
+class Discriminator final : public PureConstruction {
  public:
   std::string name() const override { return "discriminator"; }
   std::string summary() const override {

@@ -49,7 +49,7 @@ EdgeChoice heaviest_edges(const Kernel& target, std::size_t most) {
   return best;
 }
 
-class PlainRbm final : public Construction {
+class PlainRbm final : public PureConstruction {
  public:
   std::string name() const override { return "rbm"; }
   std::string summary() const override {

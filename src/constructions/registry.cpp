@@ -11,14 +11,8 @@ namespace beliefbench {
 
 void Registry::add(std::shared_ptr<const Construction> construction) {
   const std::string name = construction->name();
-  if (replaceable_.erase(name) > 0) std::erase_if(constructions_, [&](const auto& old) { return old->name() == name; });
   if (lists(name)) throw InputError("there is already a construction named '" + name + "'");
   constructions_.push_back(std::move(construction));
-}
-
-void Registry::add_replaceable(std::shared_ptr<const Construction> construction) {
-  add(std::move(construction));
-  replaceable_.insert(constructions_.back()->name());
 }
 
 void Registry::add_family(const std::string& form, Factory factory) {
@@ -60,8 +54,8 @@ Registry builtin_constructions() {
   registry.add(constructions::tree());
   registry.add(constructions::tree_wide());
   registry.add(constructions::discriminator());
-  registry.add_replaceable(constructions::lookup());
-  registry.add_replaceable(constructions::rbm_stars());
+  registry.add(constructions::lookup());
+  registry.add(constructions::rbm_stars());
   registry.add_family("lookup:W", [](std::string_view width) {
     constexpr std::int64_t kMostWidth = 1'000'000'000;
     return constructions::lookup_of_width(parse_integer(width, "the W of lookup:W", 2, kMostWidth));

@@ -112,7 +112,7 @@ class TransferNetwork final : public Network {
   Rbm rbm_;
 };
 
-class SutskeverHinton final : public Construction {
+class SutskeverHinton final : public PureConstruction {
  public:
   std::string name() const override { return "sutskever-hinton"; }
   std::string summary() const override {

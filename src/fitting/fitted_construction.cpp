@@ -12,7 +12,7 @@
 namespace beliefbench {
 namespace {
 
-class FittedConstruction final : public Construction {
+class FittedConstruction final : public PureConstruction {
  public:
   explicit FittedConstruction(fitting::Architecture architecture) : architecture_(architecture) {}
 

@@ -42,13 +42,13 @@ Results newest_measurements(const Results& all) {
     const std::int64_t last_run = rows[tries.back()].run;
     std::erase_if(tries, [&](std::size_t index) { return rows[index].run < last_run && !was_measured(rows[index]); });
     // The last build counts even if it measured nothing: that is how a case that stopped running shows.
-    std::map<std::string_view, std::string_view> last_builds;
-    for (const std::size_t index : tries)
-      last_builds[run_of(rows[index], runs).machine_id] = run_of(rows[index], runs).build_id;
+    std::map<std::string_view, const ResultRow*> last_on_machine;
+    for (const std::size_t index : tries) last_on_machine[run_of(rows[index], runs).machine_id] = &rows[index];
     std::map<std::pair<std::string_view, std::int64_t>, std::vector<std::size_t>> repetitions;
     for (const std::size_t index : tries) {
       const RunRow& run = run_of(rows[index], runs);
-      if (run.build_id == last_builds[run.machine_id])
+      const ResultRow& last = *last_on_machine[run.machine_id];
+      if (may_have_changed(last) ? rows[index].run == last.run : run.build_id == run_of(last, runs).build_id)
         repetitions[{run.machine_id, rows[index].repetition}].push_back(index);
     }
     for (const auto& repetition : repetitions) kept.push_back(newest_of(rows, repetition.second));

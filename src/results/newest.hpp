@@ -9,8 +9,15 @@
 
 namespace beliefbench {
 
-/// The rule for two tries at one thing: a measurement beats a row that has none, and otherwise the later run wins.
+/// Whether its construction could differ in another run, with nothing to show for it.
+inline bool may_have_changed(const ResultRow& row) {
+  return row.construction_hash.ends_with('?');
+}
+
+/// The rule for two tries at one thing: a measurement beats a row that has none, unless the construction may have
+/// changed between them, and otherwise the later run wins.
 inline bool replaces(const ResultRow& row, const ResultRow& other) {
+  if (may_have_changed(row)) return row.run >= other.run;
   return std::pair(was_measured(row), row.run) >= std::pair(was_measured(other), other.run);
 }
 

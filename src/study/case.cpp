@@ -98,8 +98,8 @@ void check_study_size(const std::vector<Grid>& grids, ConstructionCache& constru
 std::string id_of(const StudyCase& study_case) {
   const ResultRow& row = study_case.row;
   const bool is_file = row.construction.starts_with(kNetworkFilePrefix) && !row.construction_hash.empty();
-  const std::string construction =
-      (is_file ? std::string(kNetworkFilePrefix) : row.construction) + row.construction_hash;
+  const std::string construction = (is_file ? std::string(kNetworkFilePrefix) : row.construction) +
+                                   row.construction_hash.substr(0, row.construction_hash.find_last_not_of('?') + 1);
   std::string text = fmt::format(
       "{}\n{}\n{} {} {} {} {} {} {} {} {}\n{}\n{}\n{}", construction, study_case.data->identity, row.n, row.k, row.seed,
       row.tolerance, row.asked_sharpness, row.budget, row.threads, row.asked_method, row.resolution, row.test_hash,

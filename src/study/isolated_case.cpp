@@ -100,7 +100,6 @@ ResultRow measure_in_child(const StudyCase& study_case, const StudyOptions& opti
       .request = request,
       .max_seconds = study_case.row.max_seconds,
       .max_bytes = study_case.row.max_memory,
-      .shares_group = true,
       .stop_requested = [&] { return is_stopped.load(); }};
   return row_from_outcome(study_case.row, run_process(child));
 }

@@ -18,7 +18,7 @@ namespace {
 /// Whether a row that this build made earlier still stands under the limits of `wanted`.
 bool still_stands(const ResultRow& earlier, const ResultRow& wanted) {
   const bool has_more_time = wanted.max_seconds > earlier.max_seconds;
-  if (earlier.status == Status::kFailed) return false;
+  if (earlier.status == Status::kFailed || may_have_changed(earlier)) return false;
   // The default and the number that it aims at are one case, and only the number rules out a coarser row.
   if (wanted.resolution_is_auto == 0 && earlier.used_resolution > wanted.resolution) return false;
   if (wanted.resolution_is_auto == 1 && earlier.resolution_is_auto == 0 && !was_measured(earlier)) return false;

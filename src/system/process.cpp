@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/prctl.h>
+#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,39 +25,27 @@ namespace beliefbench {
 
 namespace {
 
-/// Returns the child, or -1 with the cause in errno. posix_spawn cannot tie a child's life to its parent's.
-[[gnu::noinline]] pid_t start_child(const ProcessOptions& options, char* const* arguments, char* const* variables,
-                                    int channel, int output) {
-  // A terminal or a scheduler signals a whole group. Were the child to die first, the parent would record a crash.
-  sigset_t blocked;
-  sigemptyset(&blocked);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    if (options.shares_group) sigaddset(&blocked, number);
-  }
-  const pid_t parent = getpid();
-  volatile int failure = 0;
-  const pid_t child = vfork();
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigprocmask(SIG_SETMASK, &blocked, nullptr);
-    if (getppid() == parent && (options.shares_group || setpgid(0, 0) == 0) && dup2(channel, STDIN_FILENO) >= 0 &&
-        dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0 &&
-        (options.folder.empty() || chdir(options.folder.c_str()) == 0)) {
-      execvpe(options.command.front().c_str(), arguments, variables);
-    }
-    failure = errno;
-    _exit(127);
-  }
-  if (failure == 0) return child;
-  waitpid(child, nullptr, 0);
-  errno = failure;
-  return -1;
-}
+/// Both ends of a pair of sockets, or of a pipe from a child.
+struct Link {
+  enum Kind { kSockets, kPipe };
 
-/// Kills a child that is still running when it goes out of scope.
+  explicit Link(Kind kind) {
+    std::array ends{-1, -1};
+    if ((kind == kPipe ? pipe2(ends.data(), O_CLOEXEC)
+                       : socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data())) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot start a process");
+    ours = Descriptor(ends[0]);
+    theirs = Descriptor(ends[1]);
+  }
+
+  Descriptor ours;
+  Descriptor theirs;
+};
+
+/// Leads a process group, which is killed when this goes out of scope or this process dies.
 class Child {
  public:
-  explicit Child(const ProcessOptions& options) : shares_group_(options.shares_group) {
+  explicit Child(const ProcessOptions& options) {
     std::vector<std::string> words = options.command;
     if (!options.shown_name.empty()) words.front() = options.shown_name;
     std::vector<char*> arguments(words.size() + 1);
@@ -73,36 +61,53 @@ class Child {
     if (struct sigaction action{}; sigaction(SIGCHLD, nullptr, &action) == 0 && action.sa_handler == SIG_IGN) {
       std::signal(SIGCHLD, SIG_DFL);
     }
-    std::array sockets{-1, -1};
-    std::array pipe{-1, -1};
-    const bool connected =
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 && pipe2(pipe.data(), O_CLOEXEC) == 0;
-    channel = Descriptor(sockets[0]);
-    output = Descriptor(pipe[0]);
-    const Descriptor their_channel(sockets[1]);
-    const Descriptor their_output(pipe[1]);
-    if (connected)
-      pid = start_child(options, arguments.data(), variables.data(), their_channel.get(), their_output.get());
-    if (pid < 0) throw InputError(fmt::format("cannot run {}: {}", options.command.front(), std::strerror(errno)));
-    for (const int ours : {sockets[0], pipe[0]}) fcntl(ours, F_SETFL, O_NONBLOCK);
+    if (const int error = spawn(options, arguments.data(), variables.data()))
+      throw InputError(fmt::format("cannot run {}: {}", options.command.front(), std::strerror(error)));
+    // The kernel kills the group when our end of the lifeline closes, however that comes about.
+    fcntl(lifeline_.theirs.get(), F_SETOWN, -pid);
+    fcntl(lifeline_.theirs.get(), F_SETSIG, SIGKILL);
+    fcntl(lifeline_.theirs.get(), F_SETFL, O_ASYNC);
+    for (Link* link : {&channel, &output}) {
+      link->theirs = Descriptor();
+      fcntl(link->ours.get(), F_SETFL, O_NONBLOCK);
+    }
   }
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() {
-    if (ended_) return;
-    kill(shares_group_ ? pid : -pid, SIGKILL);
-    waitpid(pid, nullptr, 0);
+    shutdown(lifeline_.ours.get(), SHUT_RDWR);
+    if (!ended_ && kill(pid, SIGKILL) == 0) waitpid(pid, nullptr, 0);
   }
 
   bool has_ended() { return ended_ = ended_ || waitpid(pid, &status, WNOHANG) != 0; }
 
   pid_t pid = -1;
   int status = 0;
-  Descriptor channel;
-  Descriptor output;
+  Link channel{Link::kSockets};
+  Link output{Link::kPipe};
 
  private:
-  bool shares_group_;
+  int spawn(const ProcessOptions& options, char* const* arguments, char* const* variables) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, channel.theirs.get(), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output.theirs.get(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output.theirs.get(), STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, lifeline_.theirs.get(), lifeline_.theirs.get());
+    if (!options.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
+    // It starts with no signal blocked or ignored, since its own children inherit both.
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    const int error = posix_spawnp(&pid, options.command.front().c_str(), &actions, &attributes, arguments, variables);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+  }
+
+  Link lifeline_{Link::kSockets};
   bool ended_ = false;
 };
 
@@ -143,13 +148,13 @@ ProcessOutcome run_process(ProcessOptions options) {
     return outcome;
   };
   const Stopwatch stopwatch;
-  std::array<pollfd, 2> sources{{{child.channel.get(), POLLIN, 0}, {child.output.get(), POLLIN, 0}}};
+  std::array<pollfd, 2> sources{{{child.channel.ours.get(), POLLIN, 0}, {child.output.ours.get(), POLLIN, 0}}};
   while (!child.has_ended()) {
     if (is_stopped()) return ended_by(ProcessOutcome::kStopped);
     if (stopwatch.seconds() > options.max_seconds) return ended_by(ProcessOutcome::kOverTime);
     if (options.max_bytes && peak_resident_bytes(std::to_string(child.pid)) > *options.max_bytes)
       return ended_by(ProcessOutcome::kOverMemory);
-    send_some(child.channel.get(), options.request);
+    send_some(child.channel.ours.get(), options.request);
     sources[0].events = options.request.empty() ? POLLIN : POLLIN | POLLOUT;
     const bool is_leaving = sources[0].fd < 0 && sources[1].fd < 0;
     poll(sources.data(), sources.size(), is_leaving ? 1 : kTickMilliseconds);

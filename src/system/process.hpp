@@ -23,9 +23,6 @@ struct ProcessOptions {
   std::vector<std::string_view> request = {};
   double max_seconds = std::numeric_limits<double>::infinity();
   std::optional<std::int64_t> max_bytes = {};
-  /// A child leads a process group, so that all it starts is killed with it. One that shares this process's group is
-  /// suspended with it instead, and leaves interrupts to it.
-  bool shares_group = false;
   /// Asked first, and then about twenty times a second.
   std::function<bool()> stop_requested = {};
 };
@@ -49,7 +46,8 @@ struct ProcessOutcome {
   bool was_killed_here() const { return end != kExited && end != kSignalled; }
 };
 
-/// Runs a program to its end, or kills it at a limit. It dies with this process. Throws InputError if it cannot start.
+/// Runs a program to its end, or kills it at a limit. What it starts ends with it, and both with this process. A
+/// terminal's signals do not reach it. Throws InputError if it cannot start.
 ProcessOutcome run_process(ProcessOptions options);
 
 /// The most memory that a process, such as "self", has held since it was started, or -1. Unlike ru_maxrss, this

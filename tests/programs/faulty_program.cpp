@@ -30,6 +30,7 @@ class Faulty final : public Construction {
 
   std::string name() const override { return name_; }
   std::string summary() const override { return "A fault for tests"; }
+  std::string content_hash() const override { return name_ == "reads-file" ? Construction::content_hash() : ""; }
   Blueprint blueprint(int k, int n) const override {
     Blueprint blueprint = gray_->blueprint(k, n);
     blueprint.searches.reset();
@@ -96,6 +97,9 @@ int main(int argc, char** argv) {
   add("slow", [](const BuildOptions&) { pause_for(0.5); });
   add("hangs", [](const BuildOptions&) { pause_for(600); });
   add("hungry", hold_memory);
+  add("reads-file", [](const BuildOptions&) {
+    if (!std::ifstream("weights")) throw std::runtime_error("no weights");
+  });
   add("gray:copy", [](const BuildOptions&) {});
   const Faulty::Fault no_fault = [](const BuildOptions&) {};
   registry.add(std::make_shared<Faulty>("wants-time", no_fault, cut_short_by(SearchLimit::kTime)));

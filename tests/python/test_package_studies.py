@@ -1,10 +1,14 @@
 """Studies from Python, with functions as constructions."""
 
+import fcntl
+import html
 import os
+import re
 import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,31 +18,6 @@ import beliefbench as bb
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
-NOTEBOOK = """
-import dataclasses, functools
-import numpy as np
-import beliefbench as bb
-{padding}
-SCALE = np.array([{scale}])
-
-@dataclasses.dataclass
-class Shift:
-    by: float = 0
-
-    def of(self, values):
-        return values + self.by + {shift}
-
-@functools.cache
-def biases(n):
-    return np.array([SCALE[0] * ("a" in {{"a", "b", "c"}}) for _ in range(n)])
-
-def mine(p, options):
-    return bb.Network([(None, Shift().of(biases(p.size.bit_length() - 1)))])
-
-rows = bb.run(construction=["gray", mine], target="uniform", n=2)
-print(*rows["run"], rows["error_tv"].iloc[1])
-"""
-
 
 def marginals(p, options):
     bits = np.arange(p.size)[:, None] >> np.arange(p.size.bit_length() - 1) & 1
@@ -46,53 +25,136 @@ def marginals(p, options):
     return bb.Network([(None, np.log(on / (1 - on)).clip(-options.sharpness, options.sharpness))])
 
 
-def test_a_function_is_measured_again_only_if_it_or_what_it_uses_has_changed():
-    def session(padding="", scale=0, shift=0):
-        code = NOTEBOOK.format(padding=padding, scale=scale, shift=shift)
-        gray_run, own_run, error = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-        assert gray_run == "0"
-        newest = bb.read_results("results.h5", newest=True).set_index("construction")
-        assert newest.loc["mine", "error_tv"] == float(error)
-        return int(own_run), float(error) > 0.1
+def loads(p, options):
+    return bb.Network([(None, np.load("bias.npy"))])
 
-    assert session() == (0, False)
-    assert session(padding="\n\n# Moved down.\n") == (0, False)
-    changed = [session(scale=1), session(), session(shift=1)]
-    assert [is_off for _, is_off in changed] == [True, False, True]
-    assert 0 < changed[0][0] < changed[1][0] < changed[2][0]
+
+def test_a_function_is_measured_by_every_call_since_what_it_reads_may_have_changed():
+    def study(**settings):
+        return bb.run(construction=["gray", loads], target="uniform", n=1, **settings).set_index("construction")
+
+    np.save("bias.npy", [0])
+    assert set(study(repetitions=2)["status"]) == {"ok"}
+    np.save("bias.npy", [3])
+    rows = study()
+    assert rows["run"].tolist() == [0, 1] and rows.loc["loads", "error_tv"] == pytest.approx(0.4526, abs=1e-4)
+    assert bb.read_results("results.h5", newest=True).query("construction == 'loads'")["run"].tolist() == [1]
+    os.remove("bias.npy")
+    with pytest.warns(UserWarning, match="bias.npy"):
+        assert study().loc["loads", "status"] == "failed"
+
+
+def test_a_function_with_a_content_hash_is_resumed_until_that_changes(monkeypatch):
+    np.save("bias.npy", [0])
+    runs = []
+    for version in (1, 1, 2):
+        monkeypatch.setattr(loads, "content_hash", version, raising=False)
+        runs += bb.run(construction=loads, n=1)["run"].tolist()
+    assert runs == [0, 0, 2]
+
+
+def test_tables_pool_the_calls_of_one_function_but_not_its_versions():
+    def mine(p, options):
+        return bb.Network([(None, [bias] * (p.size // 2))])
+
+    for n, bias, shown in ((1, 0, [1]), (2, 0, [1, 2]), (1, 3, [1])):
+        bb.run(construction=mine, n=n)
+        assert bb.read_results("results.h5", newest=True)["n"].tolist() == shown
 
 
 OWN_MODULES = """
-import functools, pathlib, sys
+import functools, multiprocessing, pathlib, sys
 import beliefbench as bb
 sys.dont_write_bytecode = True
-pathlib.Path("pkg").mkdir(exist_ok=True)
+pathlib.Path("pkg").mkdir()
 pathlib.Path("pkg/outer.py").write_text("import pkg.inner\\ndef bias(): return pkg.inner.BIAS")
 pathlib.Path("pkg/inner.py").write_text("import pkg.outer\\nBIAS = 0")
+import pkg.outer
+from pkg.outer import bias
+pkg.inner.BIAS = 3
 
-def network(p, options, bias): return bb.Network([(None, [bias])])
-def set_module(bias):
-    import pkg.inner
-    pkg.inner.BIAS = bias
-{definition}
-for bias in (0, 3, 3):
-    {change}
-    rows = bb.run(construction=mine, target="uniform", n=1)
-    print(rows["run"].iloc[0], round(rows["error_tv"].iloc[0], 3))
+def network(bias): return bb.Network([(None, [bias])])
+class Lazy:
+    @functools.cached_property
+    def bias(self): return functools.cache(bias)()
+
+def by_module(p, options): return network(pkg.outer.bias())
+def by_import(p, options):
+    from pkg.outer import bias
+    return network(bias())
+def by_class(p, options): return network(Lazy().bias)
+def triple(x): return 3 * x
+def by_pool(p, options):
+    with multiprocessing.Pool(2) as pool:
+        return network(sum(pool.map(triple, [1, 1])) - pool.apply(bias))
+
+rows = bb.run(construction=[by_module, by_import, by_class, by_pool], target="uniform", n=1, max_seconds=60)
+print(*rows["error_tv"].round(3), *rows["message"])
 """
 
 
-@pytest.mark.parametrize("definition, change", [
-    ("", "mine = functools.update_wrapper(functools.partial(network, bias=bias), network)"),
-    ("def mine(p, o): return network(p, o, mine.bias)", "mine.bias = bias"),
-    ("import pkg.outer\ndef mine(p, o): return network(p, o, pkg.outer.bias())", "set_module(bias)"),
-    ("def mine(p, o):\n from pkg.outer import bias\n return network(p, o, bias())", "set_module(bias)"),
-    ("class C:\n @functools.cached_property\n def bias(self): return B\ndef mine(p, o): return network(p, o, C().bias)",
-     "B = bias")])
-def test_a_change_is_seen_and_measured_wherever_it_is(definition, change):
-    code = OWN_MODULES.format(definition=definition, change=change)
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [
-        "0", "0.0", "1", "0.453", "1", "0.453"]
+def test_a_function_runs_with_the_users_modules_as_they_are_in_memory_and_may_use_a_pool():
+    assert subprocess.check_output([sys.executable, "-c", OWN_MODULES], text=True).split() == ["0.453"] * 4
+
+
+@pytest.mark.parametrize("end", ["return bb.Network([(None, [0])])", "os.abort()",
+                                 "os.kill(os.getppid(), 2); time.sleep(1000)",
+                                 "os.kill(os.getppid(), 9); time.sleep(1000)"])
+def test_nothing_that_a_function_starts_outlives_its_case(end):
+    code = f"""
+import fcntl, os, signal, time
+import beliefbench as bb
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def forks(p, options):
+    held = open("held", "w")
+    fcntl.flock(held, fcntl.LOCK_SH)
+    if os.fork() == 0:
+        time.sleep(1000)
+    {end}
+bb.run(construction=forks, n=1)
+"""
+    subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=200)
+    with open("held") as held:
+        waiter = threading.Thread(target=fcntl.flock, args=(held, fcntl.LOCK_EX), daemon=True)
+        waiter.start()
+        waiter.join(60)
+        assert not waiter.is_alive()
+
+
+@pytest.mark.parametrize("call", [
+    "bb.fit('rbm:64', n=14, restarts=1000, tolerance=1e-12, max_seconds=1e6, progress=False)",
+    "[bb.build('gray', n=3).save('net.h5') for _ in range(10**9)]",
+    "bb.build(lambda p, options: [time.sleep(0.001) for _ in range(10**9)], n=2)",
+    "bb.run(construction='gray', n=2, repetitions=10**5, progress=False)"])
+def test_python_exits_cleanly_while_a_daemon_thread_is_in_a_call(call):
+    # The slow finaliser holds Python in its exit for long enough that the thread wakes up there.
+    code = f"""
+import threading, time
+import beliefbench as bb
+class Slow:
+    def __del__(self, sleep=time.sleep): sleep(0.2)
+time.slow = Slow()
+threading.Thread(target=lambda: {call}, daemon=True).start()
+time.sleep(0.5)
+"""
+    done = subprocess.run([sys.executable, "-c", code], text=True, capture_output=True, timeout=200)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_tables_take_rows_however_pandas_has_joined_or_retyped_them(beliefbench):
+    first = bb.run(construction="gray", n=[2, 3, 40], out="a.h5")
+    second = bb.run(construction=["gray", "tree"], n=[3, 4], out="b.h5")
+    beliefbench("merge a.h5 b.h5 --out both.h5")
+    both = pd.concat([second, first])
+    for rows in (both, both.convert_dtypes(), both.astype("category"), both.astype(object)):
+        assert bb.table(rows, format="json") == bb.table("both.h5", format="json")
+
+
+def test_a_report_is_a_path_that_a_notebook_shows_as_the_page():
+    report = bb.report(bb.run(construction="gray", n=2), title='<b>"mine"')
+    frame = re.fullmatch(r'<iframe srcdoc="([^"<]*)"[^<]*></iframe>', report._repr_html_())
+    assert html.unescape(frame[1]) == Path("report.html").read_text() and report == Path("report.html")
+    assert report.parent._repr_html_() is None
 
 
 def test_a_variable_named_like_an_attribute_is_no_part_of_a_function():

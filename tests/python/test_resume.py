@@ -121,6 +121,16 @@ def test_rows_of_another_build_are_kept_but_not_done(beliefbench, program, tmp_p
     assert column(tmp_path / "results.h5", "run") == [0, 2]
 
 
+def test_a_construction_without_a_content_hash_is_measured_by_every_run(beliefbench, faulty, tmp_path):
+    study = "run --construction gray,reads-file --n 2"
+    (tmp_path / "weights").touch()
+    beliefbench(study, "--repetitions 2", program=faulty)
+    assert "1 of 2 rows to do" in beliefbench(study, program=faulty).stderr
+    (tmp_path / "weights").unlink()
+    beliefbench(study, program=faulty, code=1)
+    assert "no weights" in beliefbench("table results.h5").stdout
+
+
 def test_a_failure_is_a_row_and_the_study_goes_on(beliefbench, faulty, tmp_path):
     for _ in range(2):
         done = beliefbench("run --construction crashes,throws,exits,killed,chatty --n 2", program=faulty, code=1)

@@ -107,11 +107,17 @@ class Construction {
   /// Throws Unsupported if there is no such network for this target or budget.
   virtual BuiltNetwork build(const Kernel& target, const BuildOptions& options) const = 0;
 
-  /// For one that can change while the program does not: a text that changes with it, so that a study measures it
-  /// again.
-  virtual std::string content_hash() const { return {}; }
+  /// A text that changes whenever its networks would and the program does not, as with a file that it reads. A study
+  /// trusts earlier rows only if they have the same text, and never if that ends in '?'.
+  virtual std::string content_hash() const { return "?"; }
   /// For one that exists at a single size, which is then a study's default.
   virtual std::optional<KernelShape> only_shape() const { return std::nullopt; }
+};
+
+/// One whose networks depend on nothing but the program and the arguments of build().
+class PureConstruction : public Construction {
+ public:
+  std::string content_hash() const final { return {}; }
 };
 
 }  // namespace beliefbench

@@ -3,7 +3,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,9 +16,6 @@ class Registry {
  public:
   /// Throws InputError if the name is taken.
   void add(std::shared_ptr<const Construction> construction);
-  /// As add(), but a later add() of the same name takes its place. A new built-in is added so, since a program may
-  /// have given its name to a construction of its own.
-  void add_replaceable(std::shared_ptr<const Construction> construction);
   /// Makes a construction from the text after the colon of a name, or throws InputError.
   using Factory = std::function<std::shared_ptr<const Construction>(std::string_view parameter)>;
   /// Offers every name of a form such as "rbm:M". These are not among names().
@@ -34,7 +30,6 @@ class Registry {
  private:
   std::vector<std::shared_ptr<const Construction>> constructions_;
   std::map<std::string, Factory> families_;
-  std::set<std::string> replaceable_;
 };
 
 /// Every construction of this library.

@@ -16,7 +16,7 @@
 namespace beliefbench::constructions {
 namespace {
 
-class Gray final : public Construction {
+class Gray final : public PureConstruction {
  public:
   std::string name() const override { return "gray"; }
   std::string summary() const override {

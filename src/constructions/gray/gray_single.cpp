@@ -11,7 +11,7 @@
 namespace beliefbench::constructions {
 namespace {
 
-class GraySingle final : public Construction {
+class GraySingle final : public PureConstruction {
  public:
   std::string name() const override { return "gray-single"; }
   std::string summary() const override {

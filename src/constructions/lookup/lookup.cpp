@@ -81,7 +81,7 @@ class LookupNetwork final : public Network {
   std::vector<std::size_t> widths_;
 };
 
-class Lookup final : public Construction {
+class Lookup final : public PureConstruction {
  public:
   std::string name() const override { return "lookup"; }
   std::string summary() const override {

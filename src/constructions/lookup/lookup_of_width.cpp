@@ -114,7 +114,7 @@ class SteppedLookupNetwork final : public Network {
   std::vector<std::size_t> starts_{0};
 };
 
-class LookupOfWidth final : public Construction {
+class LookupOfWidth final : public PureConstruction {
  public:
   explicit LookupOfWidth(std::int64_t width) : width_(width) {}
 

@@ -17,7 +17,7 @@
 namespace beliefbench::constructions {
 namespace {
 
-class MontufarFixed final : public Construction {
+class MontufarFixed final : public PureConstruction {
  public:
   std::string name() const override { return "montufar-fixed"; }
   std::string summary() const override {

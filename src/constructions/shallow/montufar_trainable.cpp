@@ -78,7 +78,7 @@ SoftFit fit_heaviest_pairs(const Kernel& target, std::size_t most, double w) {
   return best;
 }
 
-class MontufarTrainable final : public Construction {
+class MontufarTrainable final : public PureConstruction {
  public:
   std::string name() const override { return "montufar-trainable"; }
   std::string summary() const override {

@@ -53,7 +53,7 @@ double write_star(std::span<double> row, Star star, std::vector<long double>& te
   return lift - gain * std::popcount(star.centre);
 }
 
-class RbmStars final : public Construction {
+class RbmStars final : public PureConstruction {
  public:
   std::string name() const override { return "rbm-stars"; }
   std::string summary() const override {

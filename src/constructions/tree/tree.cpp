@@ -49,7 +49,7 @@ Ground ground_on_mass(const Kernel& target) {
   return ground;
 }
 
-class Tree final : public Construction {
+class Tree final : public PureConstruction {
  public:
   std::string name() const override { return "tree"; }
   std::string summary() const override {

@@ -110,7 +110,7 @@ class WideNetwork final : public Network {
   std::vector<ForestBlock> blocks_;
 };
 
-class TreeWide final : public Construction {
+class TreeWide final : public PureConstruction {
  public:
   std::string name() const override { return "tree-wide"; }
   std::string summary() const override {
