@@ -75,7 +75,7 @@ def _is_own(module: object) -> bool:
     if not isinstance(module, types.ModuleType) or module.__name__ == "__main__":
         return False
     # A package without __init__.py has only a folder.
-    file = vars(module).get("__file__") or next((f"{folder}/.py" for folder in vars(module).get("__path__", ())), "")
+    file = str(vars(module).get("__file__") or next((f"{each}/.py" for each in vars(module).get("__path__", ())), ""))
     return file.endswith(".py") and not file.startswith(_LIBRARY_FOLDERS) and "-packages/" not in file
 
 
@@ -151,7 +151,7 @@ def send_to_workers(function: Function, folder: Path) -> tuple[str, list[bytes]]
     start = ("import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
              "from beliefbench._construction import serve; serve(*sys.argv[2:4])")
     return version, [os.fsencode(each) for each in
-                     (sys.executable, "-c", start, json.dumps(search_path), folder / name, version)]
+                     (sys.executable, "-c", start, json.dumps(search_path), str(folder / name), version)]
 
 
 def _for_a_pool(_: ForkingPickler, value: object) -> Any:

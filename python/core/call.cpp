@@ -21,6 +21,14 @@ namespace {
 
 }  // namespace
 
+py::object call_python(const py::function& function, const py::tuple& arguments) try {
+  PyObject* const result = PyObject_CallObject(function.ptr(), arguments.ptr());
+  if (result == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::object>(result);
+} catch (const abi::__forced_unwind&) {
+  sleep_forever();
+}
+
 Call::WithoutGil::~WithoutGil() {
   --working_;
   try {
@@ -64,10 +72,11 @@ void Call::tell(const std::function<void()>& job) {
 }
 
 WarningHandler Call::warnings_to(const py::function& warn) {
-  return [this, &warn](const std::string& warning) { tell([&] { warn(to_text(warning)); }); };
+  return
+      [this, &warn](const std::string& warning) { tell([&] { call_python(warn, py::make_tuple(to_text(warning))); }); };
 }
 
-void Call::serve() try {
+void Call::serve() {
   constexpr std::chrono::milliseconds kTick(50);
   for (bool is_finished = false; !is_finished;) {
     std::packaged_task<void()> job;
@@ -85,8 +94,6 @@ void Call::serve() try {
       interrupt();
     }
   }
-} catch (const abi::__forced_unwind&) {
-  sleep_forever();
 }
 
 void Call::finish() {

@@ -14,6 +14,9 @@
 
 namespace beliefbench::python {
 
+/// Calls a Python function. If Python exits meanwhile, a daemon thread stays in here, and frees nothing.
+pybind11::object call_python(const pybind11::function& function, const pybind11::tuple& arguments);
+
 /// One call into the library. The work runs on a thread of its own, while the calling thread waits without the GIL,
 /// listens for Ctrl-C, and runs whatever the work needs from Python.
 class Call {

@@ -35,8 +35,9 @@ class FunctionConstruction final : public Construction {
     const double sharpness = options.sharpness.value_or(std::log(2 * target.n() / options.tolerance));
     std::variant<HeldNetwork, std::pair<bool, std::string>> outcome;
     call_.ask([&] {
-      outcome = std::get<2>(function_)(to_array(target), options.tolerance, sharpness, options.budget, options.seed)
-                    .cast<decltype(outcome)>();
+      const py::tuple arguments =
+          py::make_tuple(to_array(target), options.tolerance, sharpness, options.budget, options.seed);
+      outcome = call_python(std::get<2>(function_), arguments).cast<decltype(outcome)>();
     });
     if (const auto* refusal = std::get_if<1>(&outcome)) {
       const auto& [is_unsupported, message] = *refusal;

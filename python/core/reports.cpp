@@ -70,7 +70,7 @@ std::string verify(const std::optional<std::string>& sharpness, const py::functi
   VerifyOptions options;
   if (sharpness) options.sharpness = parse_positive(*sharpness, field_name("sharpness"));
   options.on_progress = [&, done = 0](const CheckedClaim& claim) mutable {
-    call.tell([&] { progress(++done, py::none(), claim.result); });
+    call.tell([&] { call_python(progress, py::make_tuple(++done, py::none(), claim.result)); });
   };
   options.stop_requested = call.stop_requested();
   return call.run(
@@ -99,7 +99,9 @@ py::tuple compare(const std::string& before, const std::string& after, bool run,
   for (const std::string& text : words["sample-seconds"])
     options.sample_seconds = parse_positive(text, field_name("sample_seconds"));
   options.on_progress = [&](std::size_t pairs, std::size_t open_cases) {
-    call.tell([&] { progress(pairs, py::none(), fmt::format("{} cases still open", open_cases)); });
+    call.tell([&] {
+      call_python(progress, py::make_tuple(pairs, py::none(), fmt::format("{} cases still open", open_cases)));
+    });
   };
   const tracking::Comparison comparison = call.run([&] {
     return run ? tracking::compare_programs(before, after, criteria, options)

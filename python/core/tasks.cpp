@@ -42,7 +42,9 @@ py::tuple run_task(const std::string& task, const SettingWords& settings, const 
   options.on_fit_progress = [&, shown = -1.0](const FitProgress& fit) mutable {
     if (fit.seconds < shown + 0.1) return;
     shown = fit.seconds;
-    call.tell([&] { progress(fit.trials_done, fit.trials, fmt::format("best KL {:.5g}", fit.kl)); });
+    call.tell([&] {
+      call_python(progress, py::make_tuple(fit.trials_done, fit.trials, fmt::format("best KL {:.5g}", fit.kl)));
+    });
   };
   if (network != nullptr) options.start = network->network;
   NetworkSummary summary = call.run([&] {
@@ -82,7 +84,7 @@ py::tuple study(const StudyRequest& request, const py::function& warn, const py:
   const Registry registry = registry_with(request.functions, call);
   StudyOptions options = request.options(call, warn);
   options.on_progress = [&](const StudyProgress& at) {
-    call.tell([&] { progress(at.rows_done, at.rows, to_text(case_name(at.row))); });
+    call.tell([&] { call_python(progress, py::make_tuple(at.rows_done, at.rows, to_text(case_name(at.row)))); });
   };
   const StudyResult result = call.run([&] { return run_study(options, registry); });
   return py::make_tuple(to_columns(result.results.results), to_columns(result.results.runs));
