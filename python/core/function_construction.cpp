@@ -25,7 +25,6 @@ class FunctionConstruction final : public Construction {
     blueprint.size = {.layers = k > 0 ? 2 : 1, .max_width = std::max(k, n), .hidden_units = 0, .parameters = n};
     blueprint.exact = false;
     blueprint.estimate = Blueprint::kAtLeast;
-    blueprint.searches = false;
     blueprint.universal = false;
     return blueprint;
   }

@@ -29,9 +29,10 @@ struct Option {
   std::string name;
   std::string help;  ///< States the default, if there is one.
   Kind kind = kValue;
+  std::string group = "Options";  ///< Its heading in --help.
 };
 
-/// What the user typed. Values stay text, for the strict readers of model/text.hpp.
+/// What the user typed. Values stay text, for the strict readers of text/parse.hpp.
 struct Invocation {
   const Registry& registry;
   std::vector<std::string> command_line;
@@ -53,12 +54,20 @@ struct Invocation {
 /// A command as data, so that only one file pays for compiling CLI11.
 struct Command {
   std::string name;
-  std::string summary;  ///< Empty for a command that --help should not list.
+  std::string summary;
   std::vector<Option> options;
   /// Returns the exit code; errors are thrown. Empty if the command only groups subcommands.
   std::function<int(const Invocation&)> run;
   std::vector<Command> subcommands = {};
+  std::string group = "Commands";  ///< Its heading in --help; empty for one that is not listed.
 };
+
+/// Puts options or commands under a heading of --help, after those in `before`.
+template <class Item>
+std::vector<Item> with_group(std::vector<Item> before, const std::string& group, const std::vector<Item>& items) {
+  for (const Item& item : items) before.emplace_back(item).group = group;
+  return before;
+}
 
 /// The flags of a task's settings, after `own`; those in `required` must be given.
 std::vector<Option> with_setting_options(std::vector<Option> own, Task task,

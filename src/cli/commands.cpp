@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "beliefbench/study/study.hpp"
+#include "beliefbench/study/target_source.hpp"
 #include "beliefbench/text/parse.hpp"
 #include "cli/command.hpp"
 
@@ -28,16 +31,29 @@ std::vector<Command> all_commands() {
                          serve_case(invocation.registry);
                          return kSuccess;
                        }};
-  return {run_command(),    table_command(),   export_command(),  report_command(),
-          merge_command(),  build_command(),   eval_command(),    target_command(),
-          fit_command(),    sample_command(),  show_command(),    bounds_command(),
-          verify_command(), compare_command(), history_command(), worker};
+  auto all = with_group<Command>({}, "Studies",
+                                 {run_command(), table_command(), export_command(), report_command(), merge_command()});
+  all =
+      with_group(all, "One network",
+                 {target_command(), build_command(), fit_command(), eval_command(), sample_command(), show_command()});
+  all = with_group(all, "Theory", {bounds_command(), verify_command()});
+  all = with_group(all, "Regressions", {compare_command(), history_command()});
+  return with_group(all, "", {worker});
 }
 
 std::vector<Option> with_setting_options(std::vector<Option> own, Task task, const std::set<std::string>& required) {
-  for (const SettingInfo& setting : settings_of(task)) {
-    own.push_back(
-        {"--" + setting.name, setting.help, required.contains(setting.name) ? Option::kRequired : Option::kValue});
+  const std::vector<std::pair<std::string, std::vector<std::string>>> groups{
+      {"Target", {"target", "n", "k", "seed", "test", "validation"}},
+      {"Network", {"construction", "architecture", "tolerance", "sharpness", "budget", "precision", "noise"}},
+      {"Search", {"from", "restarts", "iterations", "weight-decay"}},
+      {"Evaluation", {"method", "resolution", "threads"}},
+      {"Limits", {"max-seconds", "max-memory", "jobs"}},
+      {"Reading a file of samples", target_setting_names()}};
+  for (const auto& [name, help, is_listed] : settings_of(task)) {
+    own.push_back({"--" + name, help, required.contains(name) ? Option::kRequired : Option::kValue});
+    for (const auto& [group, names] : groups) {
+      if (std::ranges::count(names, name) > 0) own.back().group = group;
+    }
   }
   return own;
 }

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
 #include <cstdio>
 #include <new>
 #include <system_error>
@@ -20,79 +19,62 @@
 namespace beliefbench {
 namespace {
 
-void declare_commands(CLI::App& parent, const std::vector<cli::Command>& commands) {
-  if (!commands.empty()) parent.require_subcommand(1);
-  for (const cli::Command& command : commands) {
-    CLI::App* app = parent.add_subcommand(command.name, command.summary);
-    if (command.summary.empty()) app->group("");
-    for (const cli::Option& option : command.options) {
-      if (option.kind == cli::Option::kSwitch) {
-        app->add_flag(option.name, option.help)->disable_flag_override();
-        continue;
-      }
-      CLI::Option* declared = app->add_option(option.name, CLI::callback_t(), option.help)->type_name("VALUE");
-      declared->required(option.kind == cli::Option::kRequired);
-      if (option.kind != cli::Option::kMany) continue;
-      declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-      if (!option.name.starts_with("--")) declared->expected(0, -1)->allow_extra_args();
-    }
-    declare_commands(*app, command.subcommands);
+/// Parsing fills in the invocation's values, and points `chosen` at the command that it names.
+void declare(CLI::App& app, const cli::Command& command, cli::Invocation& invocation, const cli::Command*& chosen) {
+  app.preparse_callback([&](std::size_t) { chosen = &command; });
+  for (const cli::Option& option : command.options) {
+    const auto keep = [&](const CLI::results_t& given) { return !(invocation.values[option.name] = given).empty(); };
+    CLI::Option* declared = app.add_option(option.name, keep, option.help)->group(option.group)->type_name("VALUE");
+    declared->required(option.kind == cli::Option::kRequired);
+    if (option.kind == cli::Option::kSwitch) declared->expected(0)->type_name("")->disable_flag_override();
+    if (option.kind == cli::Option::kSwitch || option.kind == cli::Option::kMany) declared->take_all();
+    if (option.kind == cli::Option::kMany && !option.name.starts_with("--"))
+      declared->expected(0, -1)->allow_extra_args();
   }
-}
-
-int run_chosen_command(const CLI::App& parent, const std::vector<cli::Command>& commands, cli::Invocation& invocation) {
-  const CLI::App& app = *parent.get_subcommands().front();
-  const auto command = std::find_if(commands.begin(), commands.end(),
-                                    [&](const cli::Command& each) { return each.name == app.get_name(); });
-  for (const cli::Option& option : command->options) {
-    const CLI::Option* given = app.get_option(option.name);
-    if (given->count() > 0) invocation.values[option.name] = given->results();
-  }
-  return command->run ? command->run(invocation) : run_chosen_command(app, command->subcommands, invocation);
+  if (!command.subcommands.empty()) app.require_subcommand(1);
+  for (const cli::Command& each : command.subcommands)
+    declare(*app.add_subcommand(each.name, each.summary)->group(each.group), each, invocation, chosen);
 }
 
 // CLI11 would only say that a command is required, or that an argument was not expected.
-void reject_unknown_names(const std::vector<cli::Command>& commands, std::span<const std::string> words) {
-  if (words.empty() || words.front().starts_with('-')) return;
-  std::vector<std::string> names;
-  for (const cli::Command& command : commands) {
-    if (!command.summary.empty()) names.push_back(command.name);
-    if (command.name != words.front()) continue;
-    if (!command.subcommands.empty()) return reject_unknown_names(command.subcommands, words.subspan(1));
-    std::vector<std::string> flags{"--help"};
-    for (const cli::Option& option : command.options) {
-      if (option.name.starts_with("--")) flags.push_back(option.name);
-    }
-    for (const std::string& word : words) {
-      const std::string flag = word.substr(0, word.find('='));
-      if (flag.size() > 2 && flag.starts_with("--") && std::find(flags.begin(), flags.end(), flag) == flags.end()) {
-        throw InputError(unknown_name_message("option", flag, flags));
-      }
-    }
-    return;
+void reject_unknown_names(const cli::Command& chosen, const std::vector<std::string>& unexpected) {
+  std::vector<std::string> known{"--help"};
+  for (const cli::Option& option : chosen.options) {
+    if (option.name.starts_with("--")) known.push_back(option.name);
   }
-  throw InputError(unknown_name_message("command", words.front(), names));
+  for (const cli::Command& command : chosen.subcommands) {
+    if (!command.group.empty()) known.push_back(command.name);
+  }
+  for (const std::string& word : unexpected) {
+    if (!chosen.run) throw InputError(unknown_name_message("command", word, std::span(known).subspan(1)));
+    if (word.size() > 2 && word.starts_with("--"))
+      throw InputError(unknown_name_message("option", word.substr(0, word.find('=')), known));
+  }
 }
 
 int dispatch(int argc, const char* const* argv, Registry registry) {
   add_fitted_architectures(registry);
   add_network_files(registry);
-  const std::vector<cli::Command> commands = cli::all_commands();
+  const cli::Command program{"beliefbench",
+                             "Builds universal approximators from stochastic binary units, and evaluates them exactly.",
+                             {},
+                             {},
+                             cli::all_commands()};
+  const cli::Command* chosen = &program;
   cli::Invocation invocation{registry, {argv, argv + argc}, {}};
-  CLI::App app("Builds universal approximators from stochastic binary units, and evaluates them exactly.",
-               "beliefbench");
+  CLI::App app(program.summary, program.name);
   app.set_version_flag("--version",
                        std::string(trim(fmt::format("beliefbench {} {}", kBuildStamp.version, kBuildStamp.commit))));
-  declare_commands(app, commands);
+  declare(app, program, invocation, chosen);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    reject_unknown_names(commands, std::span(invocation.command_line).subspan(1));
+    reject_unknown_names(*chosen, app.remaining(true));
     throw InputError(std::string(error.what()) + "; see --help");
   }
-  return run_chosen_command(app, commands, invocation);
+  return chosen->run(invocation);
 }
 
 int complain(const std::string& message, int exit_code) {

@@ -10,21 +10,12 @@ namespace beliefbench::cli {
 namespace {
 
 std::atomic<int> caught_signal = 0;
-std::atomic<bool> continued = false;
-
-void note_signal(int number) {
-  if (number == SIGCONT) {
-    continued = true;
-  } else {
-    caught_signal = number;
-  }
-}
 
 void catch_interrupts() {
   struct sigaction action {};
-  action.sa_handler = note_signal;
+  action.sa_handler = [](int number) { caught_signal = number; };
   action.sa_flags = SA_RESTART;
-  for (const int number : {SIGINT, SIGTERM, SIGCONT}) sigaction(number, &action, nullptr);
+  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
   // nohup ignores SIGHUP, and means it.
   struct sigaction hangup {};
   sigaction(SIGHUP, nullptr, &hangup);
@@ -39,10 +30,6 @@ bool stop_requested() {
   static std::once_flag once;
   std::call_once(once, catch_interrupts);
   return caught_signal != 0;
-}
-
-bool was_suspended() {
-  return continued.exchange(false);
 }
 
 void exit_if_interrupted() {

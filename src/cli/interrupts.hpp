@@ -6,9 +6,6 @@ namespace beliefbench::cli {
 /// answer true; until the library asks, there is nothing to save or to clean up, and they end the program at once.
 bool stop_requested();
 
-/// True if the program was suspended and continued since the last call.
-bool was_suspended();
-
 /// Ends the program by the signal that was caught, if one was, so that a calling shell script stops too.
 void exit_if_interrupted();
 

@@ -19,10 +19,11 @@ std::vector<std::string> filter_flags() {
 std::vector<Option> with_row_options(const std::vector<Option>& own) {
   std::vector<Option> options{{"RESULTS", "The results file", Option::kRequired}};
   options.insert(options.end(), own.begin(), own.end());
-  options.push_back({"--where", "Keep rows with COLUMN=VALUES, or !=, <, <=, >, >=; may be repeated", Option::kMany});
+  std::vector<Option> filters{
+      {"--where", "Keep rows with COLUMN=VALUES, or !=, <, <=, >, >=; may be repeated", Option::kMany}};
   for (const std::string& name : filter_flags())
-    options.push_back({"--" + name, "Short for --where " + name + "=VALUE"});
-  return options;
+    filters.push_back({"--" + name, "Short for --where " + name + "=VALUE"});
+  return with_group(options, "Choosing rows", filters);
 }
 
 RowFilters row_filters(const Invocation& invocation) {

@@ -76,8 +76,7 @@ int run_run(const Invocation& invocation) {
                              .on_warning = print_warning,
                              .on_start = print_notice,
                              .on_progress = ProgressLines(),
-                             .stop_requested = stop_requested,
-                             .was_suspended = was_suspended};
+                             .stop_requested = stop_requested};
   if (invocation.has("--dry-run")) {
     fmt::print("{}", render(plan_sheet(plan_study(options, invocation.registry)), format));
     return kSuccess;

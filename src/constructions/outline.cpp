@@ -47,7 +47,6 @@ Blueprint blueprint_of(const Outline& outline) {
   blueprint.free_parameters = blueprint.size.parameters;
   blueprint.joint = outline.rbm_hidden.has_value();
   blueprint.closed_form = form;
-  blueprint.searches = false;
   return blueprint;
 }
 

@@ -113,7 +113,7 @@ std::string id_of(const StudyCase& study_case) {
 
 bool construction_searches(const ConstructionCache::Entry& entry, KernelShape shape) {
   try {
-    return entry.construction->blueprint(shape.k, shape.n).searches.value_or(entry.is_of_family);
+    return entry.construction->blueprint(shape.k, shape.n).searches;
   } catch (const std::exception&) {
     return entry.is_of_family && !entry.construction->only_shape();  // forecast() reports the error.
   }

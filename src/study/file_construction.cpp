@@ -58,7 +58,6 @@ class FileConstruction final : public Construction {
     Blueprint blueprint;
     blueprint.size = size_;
     blueprint.joint = network_->rbm() != nullptr;
-    blueprint.searches = false;
     blueprint.universal = false;
     return blueprint;
   }

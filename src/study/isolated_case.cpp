@@ -101,7 +101,13 @@ ResultRow measure_in_child(const StudyCase& study_case, const StudyOptions& opti
       .max_seconds = study_case.row.max_seconds,
       .max_bytes = study_case.row.max_memory,
       .stop_requested = [&] { return is_stopped.load(); }};
-  return row_from_outcome(study_case.row, run_process(child));
+  // The wall times include any pause. A scheduler that shares cores may suspend every attempt.
+  constexpr int kAttempts = 3;
+  ProcessOutcome outcome = run_process(child);
+  for (int attempt = 1; outcome.was_suspended && attempt < kAttempts; ++attempt) outcome = run_process(child);
+  ResultRow row = row_from_outcome(study_case.row, outcome);
+  if (outcome.was_suspended) add_remark(row, "the process was suspended, so its wall times are too long");
+  return row;
 }
 
 void serve_case(const Registry& registry) {

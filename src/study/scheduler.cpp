@@ -36,8 +36,6 @@ class Scheduler {
     const Job& job;
     ResultRow row;
     Stopwatch since_start = {};
-    int attempt = 1;
-    bool was_suspended = false;
     std::future<ResultRow> outcome = {};
   };
 
@@ -52,21 +50,9 @@ class Scheduler {
     started.row.repetition = job.repetition;
     if (started.row.status != Status::kPending) return finish(started, started.row, false);
     report(started, started.row, false);
-    note_suspension();
-    launch(running_.emplace_back(std::move(started)));
-  }
-
-  /// A thread waits for each child.
-  void launch(Running& running) {
-    running.was_suspended = false;
-    running.outcome = std::async(std::launch::async, [this, study_case = running.job.study_case] {
-      return measure_in_child(*study_case, options_, is_stopped_);
-    });
-  }
-
-  void note_suspension() {
-    if (!options_.was_suspended || !options_.was_suspended()) return;
-    for (Running& each : running_) each.was_suspended = true;
+    started.outcome = std::async(std::launch::async,
+                                 [this, &job] { return measure_in_child(*job.study_case, options_, is_stopped_); });
+    running_.push_back(std::move(started));
   }
 
   void collect() {
@@ -79,13 +65,8 @@ class Scheduler {
     if (ended == running_.end()) return report(running_.front(), running_.front().row, false);
     ResultRow row = ended->outcome.get();
     row.repetition = ended->job.repetition;
-    note_suspension();
     ask_whether_to_stop();
-    // After Ctrl-Z the wall times include the pause. A scheduler that shares cores may suspend every attempt.
-    constexpr int kAttempts = 3;
-    if (ended->was_suspended && !is_stopped_ && ended->attempt++ < kAttempts) return launch(*ended);
-    if (ended->was_suspended) add_remark(row, "the process was suspended, so its wall times are too long");
-    if (!is_stopped_ || (was_measured(row) && !ended->was_suspended)) finish(*ended, row, true);
+    if (!is_stopped_ || was_measured(row)) finish(*ended, row, true);
     running_.erase(ended);
   }
 

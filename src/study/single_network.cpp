@@ -87,9 +87,8 @@ NetworkSummary build_network(const NetworkOptions& options, const Registry& regi
   const KernelShape shape = task.shape(construction->only_shape());
   const Blueprint blueprint = construction->blueprint(shape.k, shape.n);
   // A search keeps its own time, and settles for what it has.
-  const bool searches = blueprint.searches.value_or(!registry.lists(construction->name()));
   const CheckpointScope limited =
-      task.within_limits(searches ? std::numeric_limits<double>::infinity() : task.row.max_seconds);
+      task.within_limits(blueprint.searches ? std::numeric_limits<double>::infinity() : task.row.max_seconds);
   task.require_memory("the network", kernel_bytes(shape.k, shape.n) + (build.budget ? 0 : blueprint.build_bytes));
   const Kernel target = task.target(shape).kernel;
   if (blueprint.origin == SizeOrigin::kRefuted) task.warn(blueprint.note);

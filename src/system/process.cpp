@@ -16,6 +16,7 @@
 #include <cstring>
 #include <fstream>
 #include <system_error>
+#include <utility>
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/numerics/stopwatch.hpp"
@@ -79,10 +80,16 @@ class Child {
     if (!ended_ && kill(pid, SIGKILL) == 0) waitpid(pid, nullptr, 0);
   }
 
-  bool has_ended() { return ended_ = ended_ || waitpid(pid, &status, WNOHANG) != 0; }
+  bool has_ended() {
+    const pid_t changed = waitpid(pid, &status, WNOHANG | WUNTRACED | WCONTINUED);
+    ended_ = changed < 0 || (changed > 0 && (WIFEXITED(status) || WIFSIGNALED(status)));
+    if (changed > 0 && !ended_) was_suspended = true;
+    return ended_;
+  }
 
   pid_t pid = -1;
   int status = 0;
+  bool was_suspended = false;
   Link channel{Link::kSockets};
   Link output{Link::kPipe};
 
@@ -145,13 +152,17 @@ ProcessOutcome run_process(ProcessOptions options) {
   ProcessOutcome outcome;
   const auto ended_by = [&](ProcessOutcome::End end) {
     outcome.end = end;
+    outcome.was_suspended = child.was_suspended;
     return outcome;
   };
-  const Stopwatch stopwatch;
+  Stopwatch tick;
+  double seconds = 0;
   std::array<pollfd, 2> sources{{{child.channel.ours.get(), POLLIN, 0}, {child.output.ours.get(), POLLIN, 0}}};
   while (!child.has_ended()) {
     if (is_stopped()) return ended_by(ProcessOutcome::kStopped);
-    if (stopwatch.seconds() > options.max_seconds) return ended_by(ProcessOutcome::kOverTime);
+    // A tick is long only if this process was suspended, and the child may have been waiting for it.
+    seconds += std::min(std::exchange(tick, {}).seconds(), 1.0);
+    if (seconds > options.max_seconds) return ended_by(ProcessOutcome::kOverTime);
     if (options.max_bytes && peak_resident_bytes(std::to_string(child.pid)) > *options.max_bytes)
       return ended_by(ProcessOutcome::kOverMemory);
     send_some(child.channel.ours.get(), options.request);

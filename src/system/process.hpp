@@ -41,6 +41,7 @@ struct ProcessOutcome {
   std::string reply = {};
   /// The end of what it wrote to standard output and standard error.
   std::string output = {};
+  bool was_suspended = false;
 
   bool succeeded() const { return end == kExited && code == 0; }
   bool was_killed_here() const { return end != kExited && end != kSignalled; }

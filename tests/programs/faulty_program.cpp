@@ -33,7 +33,7 @@ class Faulty final : public Construction {
   std::string content_hash() const override { return name_ == "reads-file" ? Construction::content_hash() : ""; }
   Blueprint blueprint(int k, int n) const override {
     Blueprint blueprint = gray_->blueprint(k, n);
-    blueprint.searches.reset();
+    blueprint.searches = name_.starts_with("search:");
     return blueprint;
   }
   BuiltNetwork build(const Kernel& target, const BuildOptions& options) const override {
@@ -96,6 +96,10 @@ int main(int argc, char** argv) {
   add("killed", [](const BuildOptions&) { std::raise(SIGKILL); });
   add("slow", [](const BuildOptions&) { pause_for(0.5); });
   add("hangs", [](const BuildOptions&) { pause_for(600); });
+  add("suspended", [](const BuildOptions&) {
+    std::raise(SIGSTOP);
+    pause_for(0.3);
+  });
   add("hungry", hold_memory);
   add("reads-file", [](const BuildOptions&) {
     if (!std::ifstream("weights")) throw std::runtime_error("no weights");

@@ -210,12 +210,19 @@ def test_a_case_past_its_forecast_is_not_promised_to_end_soon(beliefbench, fault
 
 
 def test_a_suspended_case_is_measured_again(faulty, start, tmp_path):
-    process = start(faulty, "run --construction hangs --n 2")
-    child = wait_for_build(tmp_path)
-    process.send_signal(signal.SIGCONT)
-    os.kill(child, signal.SIGKILL)
-    wait_until(lambda: len((tmp_path / "builds").read_text().splitlines()) == 2)
-    assert read_rows(tmp_path / "results.h5") == []
+    def workers():
+        return [int(line.split()[0]) for line in (tmp_path / "builds").read_text().splitlines()]
+
+    def has_ended_after_a_nudge():
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(workers()[-1], signal.SIGCONT)
+        return process.poll() is not None
+
+    process = start(faulty, "run --construction suspended --n 2")
+    wait_for_build(tmp_path)
+    wait_until(has_ended_after_a_nudge)
+    [row] = read_rows(tmp_path / "results.h5")
+    assert len(set(workers())) == 3 and row["status"] == "ok" and "was suspended" in row["message"]
 
 
 def test_a_second_writer_is_refused_and_a_child_dies_with_its_parent(beliefbench, faulty, start, tmp_path):

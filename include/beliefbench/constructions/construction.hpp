@@ -82,9 +82,8 @@ struct Blueprint {
   std::optional<ClosedForm> closed_form = std::nullopt;
   /// How the built size stands to `size`, if that is not exact.
   enum Estimate { kNear, kAtLeast, kAtMost } estimate = kNear;
-  /// Whether it searches for its weights, and so takes a time limit and validation counts. If it does not say, a
-  /// member of a registry's family does, and any other does not.
-  std::optional<bool> searches = std::nullopt;
+  /// Whether it searches for its weights, and so takes a time limit and validation counts.
+  bool searches = false;
   /// False if some kernel is out of its reach, so that no lower bound applies.
   bool universal = true;
   CountingBound counting_bound = CountingBound::kLayers;

@@ -50,8 +50,6 @@ struct StudyOptions {
   std::function<void(const StudyProgress&)> on_progress = {};
   /// Once it answers true, the running case is dropped and the file is saved.
   std::function<bool()> stop_requested = {};
-  /// Whether the process was suspended since it was last asked. The running case is then measured again.
-  std::function<bool()> was_suspended = {};
 
   /// By a construction's name, a program and its arguments that stand in for `worker`, such as an interpreter.
   std::map<std::string, std::vector<std::string>> own_workers = {};
