@@ -20,15 +20,20 @@ namespace {
 using ResultColumns = std::pair<py::dict, py::dict>;
 using ResultsSource = std::variant<std::string, ResultColumns>;
 
-Results results_of(const ResultsSource& source, const py::function& warn) {
-  if (const auto* columns = std::get_if<ResultColumns>(&source)) {
-    // Appending gives each column its declared type, and fills in those that are absent.
-    Results results{beliefbench::to_table(std::span<const ResultRow>()),
-                    beliefbench::to_table(std::span<const RunRow>())};
-    append_rows(results.results, to_table(columns->first));
-    append_rows(results.runs, to_table(columns->second));
-    return results;
+/// Every declared column, in its declared type, and then the user's own.
+template <class Row>
+Table as_declared(const py::dict& columns, std::vector<Row> (&rows_of)(const Table&)) {
+  const Table given = to_table(columns);
+  Table table = beliefbench::to_table(rows_of(given));
+  for (const Column& column : given.columns) {
+    if (table.find(column.name) == nullptr) table.columns.push_back(column);
   }
+  return table;
+}
+
+Results results_of(const ResultsSource& source, const py::function& warn) {
+  if (const auto* columns = std::get_if<ResultColumns>(&source))
+    return {as_declared(columns->first, result_rows), as_declared(columns->second, run_rows)};
   Call call;
   return call.run([&] { return read_results(std::get<std::string>(source), call.warnings_to(warn)); });
 }
