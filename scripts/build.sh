@@ -21,4 +21,4 @@ if [[ ! -f $root/build/build.ninja && ! -f $root/build/Makefile ]]; then
   settings+=(-G Ninja -DCMAKE_BUILD_TYPE=Release -DBELIEFBENCH_UNITY=ON)
 fi
 ((${#settings[@]} == 0)) || cmake -S "$root" -B "$root/build" "${settings[@]}" --log-level=WARNING >&2
-cmake --build "$root/build" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "${targets[@]}" >&2
+cmake --build "$root/build" --parallel "$(nproc)" --target "${targets[@]}" >&2

@@ -17,7 +17,7 @@ files '*.py' '*.pyi' ':!tests/' | xargs -0 -r /usr/bin/python3 -m mypy --disallo
 cmake -S . -B build-lint -G Ninja -DBELIEFBENCH_UNITY=ON -DBELIEFBENCH_BUILD_PYTHON=ON --log-level=WARNING >/dev/null
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-lint/compile_commands.json | sort -u |
   xargs -d '\n' realpath --relative-to=. | grep -e "${1:-.}" |
-  xargs -d '\n' -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
+  xargs -d '\n' -n 1 -P "$(nproc)" \
     clang-tidy -p build-lint --quiet --header-filter="^$PWD/(src|include|tests|bench|examples|python)/" \
     --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-Wno-unknown-warning-option 2>&1 |
   { grep -v 'warnings\? generated\.$' || true; }

@@ -113,7 +113,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=["gray:12", "sutskever-hinton:10", "dense:14"], metavar="NAME:N")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
-    parser.add_argument("--threads", type=int, default=os.cpu_count(), help="each tool is tried with these and with 1")
+    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)),
+                        help="each tool is tried with these and with 1")
     parser.add_argument("--timeout", type=float, default=30, help="seconds for one form of a peer")
     arguments = parser.parse_args()
     if not importlib.util.find_spec("pyagrum"):

@@ -42,7 +42,8 @@ def check_program(beliefbench, prefix, tmp_path):
 
 def check_example(beliefbench, example, tmp_path, *settings):
     call("cmake", "-S", example, "-B", tmp_path / "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None", *settings)
-    call("cmake", "--build", tmp_path / "build", "--target", "own_construction", "--parallel", os.cpu_count())
+    call("cmake", "--build", tmp_path / "build", "--target", "own_construction", "--parallel",
+         len(os.sched_getaffinity(0)))
     beliefbench("run", example / "study.toml", "--out own.h5", program=tmp_path / "build/own_construction")
     rows = rows_of(tmp_path / "own.h5")
     assert len(rows) == 12
