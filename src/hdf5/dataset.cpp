@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -6,6 +7,7 @@
 #include <limits>
 
 #include "hdf5/reader.hpp"
+#include "hdf5/texts.hpp"
 #include "system/input_file.hpp"
 
 namespace beliefbench::hdf5 {
@@ -13,9 +15,7 @@ namespace beliefbench::hdf5 {
 namespace {
 
 std::string file_name_of(hid_t object) {
-  std::string name(std::max<ssize_t>(H5Fget_name(object, nullptr, 0), 0) + 1, '\0');
-  H5Fget_name(object, name.data(), name.size());
-  return name;
+  return name_from([&](char* name, std::size_t size) { return H5Fget_name(object, name, size); });
 }
 
 /// The name of a filter that the dataset needs and this HDF5 lacks, or nothing.
@@ -72,9 +72,13 @@ Dataset::Dataset(hid_t file, std::filesystem::path path, std::string name)
 }
 
 std::string Dataset::shape_text() const {
-  std::string text;
-  for (const hsize_t extent : shape_) text += fmt::format("{}{}", text.empty() ? "" : " by ", extent);
-  return text.empty() ? "1" : text;
+  return shape_.empty() ? "1" : fmt::to_string(fmt::join(shape_, " by "));
+}
+
+bool Dataset::fits_64_bits() const {
+  const Access access;
+  const bool is_unsigned = kind_ == kIntegers && H5Tget_sign(Handle(H5Dget_type(dataset_))) == H5T_SGN_NONE;
+  return kind_ == kTexts || element_bytes_ + (is_unsigned ? 1 : 0) <= 8;
 }
 
 bool Dataset::is_flat() const {
@@ -128,8 +132,24 @@ void Dataset::read(std::size_t first, std::span<std::int64_t> values) const {
 
 std::vector<std::string> Dataset::read_texts() const {
   const Access access;
-  return read_strings(Handle(H5Dget_type(dataset_)), size_,
-                      [&](hid_t type, void* buffer) { read_as(type, 0, size_, buffer); });
+  auto texts = hdf5::read_texts(dataset_, Handle(H5Dget_type(dataset_)), size_, [&](hid_t type, void* buffer) {
+    read_as(type, 0, size_, buffer);
+    return true;
+  });
+  if (!texts) refuse(kind_ == kTexts ? "is damaged: its strings cannot be found" : "must hold strings");
+  Hasher hasher;
+  add_texts(hasher, *texts);
+  auto stored = static_cast<std::int64_t>(hasher.value());
+  if (H5Aexists(dataset_, kTextChecksum) != 0) {
+    const Handle checksum(H5Aopen(dataset_, kTextChecksum, H5P_DEFAULT));
+    if (H5Aget_storage_size(checksum) != sizeof stored || H5Aread(checksum, H5T_NATIVE_INT64, &stored) < 0) stored = 0;
+  }
+  if (stored != static_cast<std::int64_t>(hasher.value())) {
+    refuse(fmt::format(
+        "is damaged: its strings do not match their checksum. If you edited them, delete its attribute '{}'",
+        kTextChecksum));
+  }
+  return std::move(*texts);
 }
 
 void Dataset::refuse(std::string_view cause) const {

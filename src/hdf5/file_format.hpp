@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace beliefbench {
 
@@ -9,6 +10,9 @@ namespace beliefbench {
 struct FileFormat {
   std::string name;
   int version = 1;
+  /// What is ours although a file may lack it, as patterns for fnmatch(), with an attribute written "/path@name". All
+  /// else in a file that is replaced goes into the new one, unless that has something of the same name.
+  std::vector<std::string> optional_parts = {};
 };
 
 /// Whether the file starts as HDF5 does, even if the rest is lost. Throws InputError if it cannot be read.

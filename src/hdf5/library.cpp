@@ -29,10 +29,6 @@ Access::Access() : lock_(library_mutex) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
-Access::~Access() {
-  H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_);
-}
-
 Handle::~Handle() {
   if (id_ < 0) return;
   const Access access;
@@ -64,38 +60,6 @@ Handle file_access() {
   // Room for a few chunks, so that reading a compressed array in small steps inflates each only once.
   H5Pset_cache(properties, 0, 521, std::size_t{16} << 20U, 1);
   return properties;
-}
-
-Handle variable_text_type() {
-  Handle type(H5Tcopy(H5T_C_S1));
-  H5Tset_size(type, H5T_VARIABLE);
-  H5Tset_cset(type, H5T_CSET_UTF8);
-  return type;
-}
-
-std::vector<std::string> read_strings(hid_t stored_type, std::size_t count,
-                                      const std::function<void(hid_t type, void* buffer)>& read) {
-  std::vector<std::string> strings(count);
-  if (H5Tis_variable_str(stored_type) > 0) {
-    const Handle type = variable_text_type();
-    H5Tset_cset(type, H5Tget_cset(stored_type));
-    std::vector<char*> pointers(count);
-    read(type, pointers.data());
-    for (std::size_t index = 0; index < count; ++index) {
-      if (pointers[index] != nullptr) strings[index] = pointers[index];
-      H5free_memory(pointers[index]);
-    }
-    return strings;
-  }
-  // One byte more than the file's type leaves room for a terminator.
-  const std::size_t length = H5Tget_size(stored_type) + 1;
-  const Handle type(H5Tcopy(stored_type));
-  H5Tset_size(type, length);
-  H5Tset_strpad(type, H5T_STR_NULLTERM);
-  std::vector<char> letters(count * length);
-  read(type, letters.data());
-  for (std::size_t index = 0; index < count; ++index) strings[index] = &letters[index * length];
-  return strings;
 }
 
 }  // namespace beliefbench::hdf5

@@ -2,11 +2,9 @@
 
 #include <hdf5.h>
 
-#include <functional>
 #include <mutex>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace beliefbench::hdf5 {
 
@@ -15,12 +13,10 @@ namespace beliefbench::hdf5 {
 class Access {
  public:
   Access();
-  ~Access();
-  Access(const Access&) = delete;
-  Access& operator=(const Access&) = delete;
+  ~Access() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
 
  private:
-  std::unique_lock<std::recursive_mutex> lock_;
+  std::scoped_lock<std::recursive_mutex> lock_;
   H5E_auto2_t printer_ = nullptr;
   void* printer_data_ = nullptr;
 };
@@ -53,11 +49,12 @@ void note_failed_write();
 /// Properties for opening a file without HDF5's locks, which cluster file systems lack and atomic writes do not need.
 Handle file_access();
 
-Handle variable_text_type();
-
-/// The `count` strings of a dataset or attribute, of fixed or variable length, without their padding. `read` fills a
-/// buffer in the type that it is given, or throws.
-std::vector<std::string> read_strings(hid_t stored_type, std::size_t count,
-                                      const std::function<void(hid_t type, void* buffer)>& read);
+/// The name that a call such as H5Fget_name() gives. `get` takes a buffer and its size, and returns the name's length.
+std::string name_from(const auto& get) {
+  const ssize_t length = get(nullptr, 0);
+  std::string name(length > 0 ? length : 0, '\0');
+  get(name.data(), name.size() + 1);
+  return name;
+}
 
 }  // namespace beliefbench::hdf5

@@ -1,17 +1,63 @@
 #include "hdf5/reader.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <hdf5_hl.h>
+#include <sys/file.h>
 
 #include <cmath>
 
+#include "hdf5/texts.hpp"
+#include "system/descriptor.hpp"
 #include "system/input_file.hpp"
 
-namespace beliefbench::hdf5 {
+namespace beliefbench {
+namespace {
+
+/// The first bytes of the superblock, or none if the file is not HDF5.
+std::string superblock_start(const std::filesystem::path& path) {
+  std::ifstream file = open_input(path);
+  // A user block, as MATLAB writes one, moves it to 512, 1024, 2048 and so on.
+  for (std::streamoff offset = 0; file; offset = offset == 0 ? 512 : 2 * offset) {
+    std::string start(12, '\0');
+    file.seekg(offset).read(start.data(), std::ssize(start));
+    if (start.starts_with("\x89HDF\r\n\x1a\n")) return start;
+  }
+  return {};
+}
+
+/// A writer holds a flock unless it was told not to, and from version 3 of the superblock on it sets a flag there.
+bool is_open_for_writing(const std::filesystem::path& path, const std::string& superblock) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return (flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+         (superblock[8] == 3 && (superblock[11] & 1) != 0);
+}
+
+}  // namespace
+
+bool is_hdf5_file(const std::filesystem::path& path) {
+  return !superblock_start(path).empty();
+}
+
+std::string file_format_name(const std::filesystem::path& path) {
+  return hdf5::Reader(path).text("format").value_or("");
+}
+
+namespace hdf5 {
 
 Reader::Reader(std::filesystem::path path) : path_(std::move(path)) {
-  if (!is_hdf5_file(path_)) refuse_file(path_, std::filesystem::is_empty(path_) ? "is empty" : "is not an HDF5 file");
+  const std::string superblock = superblock_start(path_);
+  if (superblock.empty()) refuse_file(path_, std::filesystem::is_empty(path_) ? "is empty" : "is not an HDF5 file");
+  if (is_open_for_writing(path_, superblock)) {
+    refuse_file(
+        path_,
+        "is open for writing, as in h5py or xarray; close it there, or if that program died, run `h5clear -s` on it");
+  }
   const Access access;
   const Handle properties = file_access();
+  // With the default driver HDF5 would share the file with h5py in this process, and refuse for their other settings.
+  // This is the same driver under another name, since it is told to log nothing.
+  H5Pset_fapl_log(properties, nullptr, 0, 0);
   file_ = Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, properties));
   if (file_ < 0) refuse_file(path_, fmt::format("the HDF5 file is truncated or damaged ({})", last_error()));
 }
@@ -37,10 +83,7 @@ void Reader::expect_format(const FileFormat& format, const std::string& telltale
 
 bool Reader::has(const std::string& name) const {
   const Access access;
-  // H5Lexists fails, instead of saying no, if a group on the way is missing.
-  const std::size_t slash = name.rfind('/');
-  if (slash != 0 && slash != std::string::npos && !has(name.substr(0, slash))) return false;
-  const htri_t exists = H5Lexists(file_, name.c_str(), H5P_DEFAULT);
+  const htri_t exists = H5LTpath_valid(file_, name.c_str(), false);
   if (exists < 0) refuse_file(path_, fmt::format("cannot look for {}: {}", name, last_error()));
   return exists > 0;
 }
@@ -50,14 +93,16 @@ Dataset Reader::dataset(const std::string& name) const {
   return {file_, path_, name};
 }
 
-std::vector<std::string> Reader::datasets_in(const std::string& group) const {
+bool Reader::is_link(const std::string& name) const {
+  const Access access;
+  H5L_info_t link{};
+  return H5Lget_info(file_, name.c_str(), &link, H5P_DEFAULT) >= 0 && link.type != H5L_TYPE_HARD;
+}
+
+std::vector<std::string> Reader::members_of(const std::string& group) const {
   const Access access;
   if (!has(group)) refuse_file(path_, fmt::format("the group {} is missing", group));
-  const auto require = [&](bool done) {
-    if (!done) refuse_file(path_, fmt::format("cannot read the group {}: {}", group, last_error()));
-  };
   const Handle opened(H5Gopen2(file_, group.c_str(), H5P_DEFAULT));
-  require(opened >= 0);
   unsigned order_flags = 0;
   H5Pget_link_creation_order(Handle(H5Gget_create_plist(opened)), &order_flags);
   const H5_index_t order = (order_flags & H5P_CRT_ORDER_TRACKED) != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME;
@@ -67,12 +112,9 @@ std::vector<std::string> Reader::datasets_in(const std::string& group) const {
     static_cast<std::vector<std::string>*>(found)->emplace_back(name);
     return 0;
   };
-  require(H5Literate(opened, order, H5_ITER_INC, nullptr, collect, &members) >= 0);
-  std::erase_if(members, [&](const std::string& name) {
-    const Handle member(H5Oopen(opened, name.c_str(), H5P_DEFAULT));
-    require(member >= 0);
-    return H5Iget_type(member) != H5I_DATASET;
-  });
+  if (H5Literate(opened, order, H5_ITER_INC, nullptr, collect, &members) < 0) {
+    refuse_file(path_, fmt::format("cannot read the group {}: {}", group, last_error()));
+  }
   return members;
 }
 
@@ -100,13 +142,11 @@ std::optional<std::string> Reader::text(const std::string& name) const {
   const Access access;
   const Handle attribute = open_attribute(name);
   if (attribute < 0) return std::nullopt;
-  const auto require = [&](bool done) {
-    if (!done) refuse_file(path_, fmt::format("the attribute '{}' is not a readable string", name));
-  };
-  const Handle stored_type(H5Aget_type(attribute));
-  require(H5Tget_class(stored_type) == H5T_STRING && H5Tget_size(stored_type) < kAlwaysPlausibleBytes);
-  return read_strings(stored_type, 1, [&](hid_t type, void* buffer) { require(H5Aread(attribute, type, buffer) >= 0); })
-      .front();
+  const auto texts = read_texts(attribute, Handle(H5Aget_type(attribute)), 1,
+                                [&](hid_t type, void* buffer) { return H5Aread(attribute, type, buffer) >= 0; });
+  if (!texts) refuse_file(path_, fmt::format("the attribute '{}' is damaged, or is not a string", name));
+  return as_utf8(texts->front());
 }
 
-}  // namespace beliefbench::hdf5
+}  // namespace hdf5
+}  // namespace beliefbench

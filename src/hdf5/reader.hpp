@@ -30,6 +30,8 @@ class Dataset {
   std::string shape_text() const;
   std::size_t size() const { return size_; }
   std::size_t element_bytes() const { return element_bytes_; }
+  /// False if int64 or float64 cannot hold every number of its type.
+  bool fits_64_bits() const;
   /// A single row or column of a matrix counts too, which is how MATLAB writes a vector.
   bool is_flat() const;
   void require_flat() const;
@@ -73,12 +75,17 @@ class Reader {
   /// For an absolute name of a group or dataset.
   bool has(const std::string& name) const;
   Dataset dataset(const std::string& name) const;
-  /// The datasets of a group: in the order of their creation if the file kept it, or else by name.
-  std::vector<std::string> datasets_in(const std::string& group) const;
+  /// True for a soft or an external link.
+  bool is_link(const std::string& name) const;
+  /// In the order of their creation if the file kept it, or else by name.
+  std::vector<std::string> members_of(const std::string& group) const;
 
   /// Root attributes, which may be scalars or arrays of one element.
   std::optional<double> number(const std::string& name) const;
   std::optional<std::string> text(const std::string& name) const;
+
+  const std::filesystem::path& path() const { return path_; }
+  hid_t file() const { return file_; }
 
  private:
   Handle open_attribute(const std::string& name) const;

@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 #include <hdf5_hl.h>
 
+#include <array>
 #include <system_error>
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/numerics/parallel.hpp"
+#include "hdf5/carry_over.hpp"
+#include "hdf5/texts.hpp"
+#include "system/input_file.hpp"
 
 namespace beliefbench::hdf5 {
 namespace {
@@ -44,20 +48,24 @@ herr_t keep_image_on_closing(hid_t properties, Writer::Image& image) {
   return H5Pset_file_image_callbacks(properties, &callbacks);
 }
 
-Handle stored_type(Writer::Type type) {
-  if (type == Writer::kText) return variable_text_type();
-  if (type == Writer::kFloat64) return Handle(H5Tcopy(H5T_IEEE_F64LE));
-  return Handle(H5Tcopy(type == Writer::kInt32 ? H5T_STD_I32LE : H5T_STD_I64LE));
+Handle type_named(Writer::Type type) {
+  const std::array types{H5T_NATIVE_INT32, H5T_NATIVE_INT64, H5T_NATIVE_DOUBLE, H5T_C_S1};
+  Handle copy(H5Tcopy(types[type]));
+  if (type == Writer::kText) {
+    H5Tset_size(copy, H5T_VARIABLE);
+    H5Tset_cset(copy, H5T_CSET_UTF8);
+  }
+  return copy;
 }
 
 }  // namespace
 
-Writer::Writer(const std::filesystem::path& destination, const FileFormat& format, std::optional<double> streamed_bytes)
-    : output_(destination), in_memory_(!streamed_bytes) {
+Writer::Writer(const std::filesystem::path& destination, FileFormat format, std::optional<double> streamed_bytes)
+    : output_(destination), format_(std::move(format)), in_memory_(!streamed_bytes) {
   const Access access;
   const Handle properties = file_access();
   // From this version of the format on, all metadata has checksums, the index of chunks too.
-  checked(H5Pset_libver_bounds(properties, H5F_LIBVER_V110, H5F_LIBVER_V110));
+  checked(H5Pset_libver_bounds(properties, H5F_LIBVER_V110, H5F_LIBVER_LATEST));
   if (streamed_bytes) {
     require_room(output_, *streamed_bytes);
   } else {
@@ -65,8 +73,8 @@ Writer::Writer(const std::filesystem::path& destination, const FileFormat& forma
     checked(keep_image_on_closing(properties, image_));
   }
   file_ = Handle(checked(H5Fcreate(output_.temporary().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, properties)));
-  set_attribute("format", format.name);
-  set_attribute("format_version", std::int64_t{format.version});
+  set_attribute("format", format_.name);
+  set_attribute("format_version", std::int64_t{format_.version});
 }
 
 // Closing writes, and HDF5 2 crashes if that fails. So a file that cannot be flushed is left open.
@@ -78,20 +86,9 @@ Writer::~Writer() {
   file_.release();
 }
 
-void Writer::set_attribute(const std::string& name, std::int64_t value) {
-  const Access access;
-  write_attribute(name, H5T_NATIVE_INT64, &value);
-}
-
-void Writer::set_attribute(const std::string& name, double value) {
-  const Access access;
-  write_attribute(name, H5T_NATIVE_DOUBLE, &value);
-}
-
 void Writer::set_attribute(const std::string& name, const std::string& value) {
-  const Access access;
   const char* letters = value.c_str();
-  write_attribute(name, variable_text_type(), &letters);
+  write_attribute(file_, name, kText, &letters);
 }
 
 void Writer::add_group(const std::string& name) {
@@ -108,38 +105,23 @@ Writer::DatasetId Writer::add_dataset(const std::string& name, Type type, const 
   const Handle properties(H5Pcreate(H5P_DATASET_CREATE));
   // Without times, equal content gives equal bytes.
   H5Pset_obj_track_times(properties, false);
-  // A checksum on data takes chunks, which an empty array cannot have. HDF5 has none for strings of variable length.
+  // A checksum on data takes chunks, which an empty array cannot have.
   if (type != kText && std::ranges::find(shape, 0) == shape.end()) {
     checked(H5Pset_chunk(properties, static_cast<int>(shape.size()), chunk_shape(shape).data()));
     checked(H5Pset_fletcher32(properties));
   }
-  const Handle stored = stored_type(type);
-  datasets_.push_back(
-      {Handle(checked(H5Dcreate2(file_, name.c_str(), stored, space, H5P_DEFAULT, properties, H5P_DEFAULT)))});
+  Handle dataset(
+      checked(H5Dcreate2(file_, name.c_str(), type_named(type), space, H5P_DEFAULT, properties, H5P_DEFAULT)));
+  datasets_.push_back({std::move(dataset), type == kText ? std::optional(Hasher()) : std::nullopt});
   return datasets_.size() - 1;
 }
 
-void Writer::append(DatasetId dataset, std::span<const std::int32_t> values) {
-  const Access access;
-  append_as(dataset, H5T_NATIVE_INT32, values.size(), values.data());
-}
-
-void Writer::append(DatasetId dataset, std::span<const std::int64_t> values) {
-  const Access access;
-  append_as(dataset, H5T_NATIVE_INT64, values.size(), values.data());
-}
-
-void Writer::append(DatasetId dataset, std::span<const double> values) {
-  const Access access;
-  append_as(dataset, H5T_NATIVE_DOUBLE, values.size(), values.data());
-}
-
-void Writer::append(DatasetId dataset, std::span<const std::string> values) {
-  const Access access;
+void Writer::append(DatasetId id, std::span<const std::string> values) {
+  add_texts(datasets_[id].text_checksum.value(), values);
   std::vector<const char*> pointers;
   pointers.reserve(values.size());
   for (const std::string& value : values) pointers.push_back(value.c_str());
-  append_as(dataset, variable_text_type(), pointers.size(), pointers.data());
+  append_as(id, kText, pointers.size(), pointers.data());
 }
 
 void Writer::share_dimension(DatasetId scale, const std::string& name, const std::vector<DatasetId>& datasets) {
@@ -152,9 +134,15 @@ void Writer::share_dimension(DatasetId scale, const std::string& name, const std
 
 void Writer::commit() {
   const Access access;
-  if (!in_memory_) checked(H5Fflush(file_, H5F_SCOPE_LOCAL));
+  for (const OpenDataset& dataset : datasets_) {
+    if (!dataset.text_checksum) continue;
+    const std::uint64_t checksum = dataset.text_checksum->value();
+    write_attribute(dataset.handle, kTextChecksum, kInt64, &checksum);
+  }
+  const std::filesystem::path& old = output_.destination();
+  if (has_content(old) && is_hdf5_file(old)) carry_over(Reader(old), file_, format_);
+  checked(H5Fflush(file_, H5F_SCOPE_LOCAL));
   for (OpenDataset& dataset : datasets_) checked(H5Dclose(dataset.handle.release()));
-  if (in_memory_) checked(H5Fflush(file_, H5F_SCOPE_LOCAL));
   const std::size_t image_bytes = in_memory_ ? checked(H5Fget_file_image(file_, nullptr, 0)) : 0;
   checked(H5Fclose(file_.release()));
   if (in_memory_) output_.append({static_cast<const char*>(image_.get()), image_bytes});
@@ -167,21 +155,24 @@ hid_t Writer::checked(hid_t result) const {
   throw InputError(fmt::format("cannot write '{}': {}", output_.destination().string(), last_error()));
 }
 
-void Writer::write_attribute(const std::string& name, hid_t type, const void* value) {
+void Writer::write_attribute(hid_t object, const std::string& name, Type type, const void* value) {
+  const Access access;
+  const Handle stored = type_named(type);
   const Handle scalar(H5Screate(H5S_SCALAR));
-  const Handle attribute(checked(H5Acreate2(file_, name.c_str(), type, scalar, H5P_DEFAULT, H5P_DEFAULT)));
-  checked(H5Awrite(attribute, type, value));
+  const Handle attribute(checked(H5Acreate2(object, name.c_str(), stored, scalar, H5P_DEFAULT, H5P_DEFAULT)));
+  checked(H5Awrite(attribute, stored, value));
 }
 
-void Writer::append_as(DatasetId dataset, hid_t type, hsize_t count, const void* values) {
+void Writer::append_as(DatasetId id, Type type, hsize_t count, const void* values) {
   if (count == 0) return;
-  OpenDataset& open = datasets_[dataset];
+  const Access access;
+  OpenDataset& open = datasets_[id];
   const Handle in_file(H5Dget_space(open.handle));
   if (H5Sget_simple_extent_ndims(in_file) == 1) {
     checked(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &open.written, nullptr, &count, nullptr));
   }
   const Handle in_memory(H5Screate_simple(1, &count, nullptr));
-  checked(H5Dwrite(open.handle, type, in_memory, in_file, H5P_DEFAULT, values));
+  checked(H5Dwrite(open.handle, type_named(type), in_memory, in_file, H5P_DEFAULT, values));
   open.written += count;
 }
 

@@ -10,11 +10,13 @@
 
 #include "hdf5/file_format.hpp"
 #include "hdf5/library.hpp"
+#include "numerics/hash.hpp"
 #include "system/atomic_file.hpp"
 
 namespace beliefbench::hdf5 {
 
-/// A new HDF5 file that replaces its destination on commit(). Failures are InputErrors.
+/// A new HDF5 file that replaces its destination on commit(), and takes over what users have added to that. Failures
+/// are InputErrors.
 class Writer {
  public:
   /// Its place among the writer's datasets.
@@ -23,15 +25,12 @@ class Writer {
 
   /// HDF5 does not recover from a failed write. So a file is made in memory, unless it is large and gives its
   /// `streamed_bytes`, for which the disk must then have room.
-  Writer(const std::filesystem::path& destination, const FileFormat& format,
+  Writer(const std::filesystem::path& destination, FileFormat format,
          std::optional<double> streamed_bytes = std::nullopt);
-
   ~Writer();
-  Writer(const Writer&) = delete;
-  Writer& operator=(const Writer&) = delete;
 
-  void set_attribute(const std::string& name, std::int64_t value);
-  void set_attribute(const std::string& name, double value);
+  void set_attribute(const std::string& name, std::int64_t value) { write_attribute(file_, name, kInt64, &value); }
+  void set_attribute(const std::string& name, double value) { write_attribute(file_, name, kFloat64, &value); }
   void set_attribute(const std::string& name, const std::string& value);
 
   /// The group keeps the order of its members.
@@ -41,10 +40,14 @@ class Writer {
   DatasetId add_dataset(const std::string& name, Type type, const std::vector<hsize_t>& shape);
 
   /// The next values of a one-dimensional dataset, or all values of any.
-  void append(DatasetId dataset, std::span<const std::int32_t> values);
-  void append(DatasetId dataset, std::span<const std::int64_t> values);
-  void append(DatasetId dataset, std::span<const double> values);
-  void append(DatasetId dataset, std::span<const std::string> values);
+  void append(DatasetId id, std::span<const std::int32_t> values) {
+    append_as(id, kInt32, values.size(), values.data());
+  }
+  void append(DatasetId id, std::span<const std::int64_t> values) {
+    append_as(id, kInt64, values.size(), values.data());
+  }
+  void append(DatasetId id, std::span<const double> values) { append_as(id, kFloat64, values.size(), values.data()); }
+  void append(DatasetId id, std::span<const std::string> values);
 
   /// Makes `scale` the dimension of one-dimensional datasets, as netCDF and xarray want it.
   void share_dimension(DatasetId scale, const std::string& name, const std::vector<DatasetId>& datasets);
@@ -54,14 +57,16 @@ class Writer {
  private:
   struct OpenDataset {
     Handle handle;
+    std::optional<Hasher> text_checksum;
     hsize_t written = 0;
   };
 
   hid_t checked(hid_t result) const;
-  void write_attribute(const std::string& name, hid_t type, const void* value);
-  void append_as(DatasetId dataset, hid_t type, hsize_t count, const void* values);
+  void write_attribute(hid_t object, const std::string& name, Type type, const void* value);
+  void append_as(DatasetId id, Type type, hsize_t count, const void* values);
 
   AtomicFile output_;
+  FileFormat format_;
   bool in_memory_;
   Image image_{nullptr, H5free_memory};
   Handle file_;

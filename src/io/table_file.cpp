@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <numeric>
 #include <stdexcept>
 
+#include "beliefbench/model/errors.hpp"
 #include "hdf5/reader.hpp"
 #include "hdf5/writer.hpp"
 #include "system/input_file.hpp"
@@ -13,18 +15,14 @@ namespace beliefbench {
 namespace {
 
 constexpr const char* kRowDimension = "row";
-
-hdf5::Writer::Type type_of(const Column& column) {
-  if (std::holds_alternative<Column::Integers>(column.values)) return hdf5::Writer::kInt64;
-  return std::holds_alternative<Column::Reals>(column.values) ? hdf5::Writer::kFloat64 : hdf5::Writer::kText;
-}
+constexpr std::array kTypes{hdf5::Writer::kInt64, hdf5::Writer::kFloat64, hdf5::Writer::kText};
 
 void write_group(hdf5::Writer& writer, const std::string& group, const Table& table) {
   writer.add_group(group);
   std::vector<hdf5::Writer::DatasetId> columns;
   for (const Column& column : table.columns) {
     if (column.size() != table.rows()) throw std::logic_error("the column " + column.name + " has another length");
-    columns.push_back(writer.add_dataset(group + "/" + column.name, type_of(column), {table.rows()}));
+    columns.push_back(writer.add_dataset(group + "/" + column.name, kTypes[column.values.index()], {table.rows()}));
     std::visit([&](const auto& cells) { writer.append(columns.back(), cells); }, column.values);
   }
   Column::Integers numbers(table.rows());
@@ -40,29 +38,44 @@ Column read_column(const std::string& name, const hdf5::Dataset& dataset) {
   return {name, dataset.read_texts()};
 }
 
-Table read_group(const std::filesystem::path& path, const hdf5::Reader& reader, const std::string& group) {
-  std::vector<std::string> names = reader.datasets_in(group);
-  std::erase(names, kRowDimension);
+/// Nothing unless a table could hold it unchanged.
+std::optional<hdf5::Dataset> users_column(const hdf5::Reader& reader, const std::string& name, std::size_t rows) try {
+  if (reader.is_link(name)) return std::nullopt;
+  hdf5::Dataset dataset = reader.dataset(name);
+  if (dataset.shape().empty() || !dataset.is_flat() || dataset.size() != rows || !dataset.fits_64_bits())
+    return std::nullopt;
+  return dataset;
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+Table read_group(const hdf5::Reader& reader, const std::string& group, const Table& ours) {
+  std::vector<std::string> names = reader.members_of(group);
+  const bool has_scale = std::erase(names, kRowDimension) > 0;
   if (names.size() > kMaxTableColumns) {
-    refuse_file(path, fmt::format("{} has {} columns, over the limit of {}", group, names.size(), kMaxTableColumns));
+    refuse_file(reader.path(),
+                fmt::format("{} has {} columns, over the limit of {}", group, names.size(), kMaxTableColumns));
+  }
+  if (names.empty()) return {};
+  const std::string model_name = group + "/" + (has_scale ? kRowDimension : names.front());
+  const hdf5::Dataset model = reader.dataset(model_name);
+  const std::size_t rows = model.size();
+  if (rows > kMaxTableRows) model.refuse(fmt::format("has {} rows, over the limit of {}", rows, kMaxTableRows));
+  // Each column may be plausible alone, and all together still far more than the file can hold.
+  const double bytes = 8.0 * static_cast<double>(rows * names.size());
+  if (bytes > hdf5::kAlwaysPlausibleBytes + hdf5::kMaxExpansion * std::filesystem::file_size(reader.path())) {
+    model.refuse(fmt::format("is too large: it declares {} rows, over the limit for so small a file", rows));
   }
   Table table;
   for (const std::string& name : names) {
-    const hdf5::Dataset dataset = reader.dataset(fmt::format("{}/{}", group, name));
-    dataset.require_flat();
-    if (dataset.size() > kMaxTableRows) {
-      dataset.refuse(fmt::format("has {} rows, over the limit of {}", dataset.size(), kMaxTableRows));
-    }
-    // Each column may be plausible alone, and all together still far more than the file can hold.
-    const double bytes = 8.0 * static_cast<double>(dataset.size() * names.size());
-    if (bytes > hdf5::kAlwaysPlausibleBytes + hdf5::kMaxExpansion * std::filesystem::file_size(path)) {
-      dataset.refuse(
-          fmt::format("is too large: it declares {} rows, over the limit for so small a file", dataset.size()));
-    }
-    if (!table.columns.empty() && dataset.size() != table.rows()) {
-      dataset.refuse(fmt::format("has {} rows, but {}/{} has {}", dataset.size(), group, names.front(), table.rows()));
-    }
-    table.columns.push_back(read_column(name, dataset));
+    const std::string path = fmt::format("{}/{}", group, name);
+    const auto dataset =
+        ours.find(name) != nullptr || !has_scale ? reader.dataset(path) : users_column(reader, path, rows);
+    if (!dataset) continue;
+    dataset->require_flat();
+    if (dataset->size() != rows)
+      dataset->refuse(fmt::format("has {} rows, but {} has {}", dataset->size(), model_name, rows));
+    table.columns.push_back(read_column(name, *dataset));
   }
   return table;
 }
@@ -76,11 +89,12 @@ void write_table_file(const std::filesystem::path& path, const FileFormat& forma
 }
 
 TableGroups read_table_file(const std::filesystem::path& path, const FileFormat& format,
-                            const std::vector<std::string>& groups) {
+                            const std::vector<std::string>& groups, const TableGroups& ours) {
   const hdf5::Reader reader(path);
   reader.expect_format(format);
   TableGroups tables;
-  for (const std::string& name : groups) tables[name] = read_group(path, reader, "/" + name);
+  for (const std::string& name : groups)
+    tables[name] = read_group(reader, "/" + name, ours.contains(name) ? ours.at(name) : Table());
   return tables;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -22,6 +23,13 @@ class Descriptor {
   }
 
   int get() const { return number_; }
+
+  /// Whether `path` still names this file.
+  bool is_at(const char* path) const {
+    struct stat opened {};
+    struct stat named {};
+    return fstat(number_, &opened) == 0 && stat(path, &named) == 0 && opened.st_ino == named.st_ino;
+  }
 
  private:
   int number_;

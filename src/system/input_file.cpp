@@ -45,6 +45,11 @@ std::ifstream open_input(const std::filesystem::path& path, bool read_once) {
   return stream;
 }
 
+std::string read_bytes(const std::filesystem::path& path) {
+  std::ifstream file = open_input(path);
+  return {std::istreambuf_iterator(file), {}};
+}
+
 bool TextFile::read_more(std::string& text) {
   constexpr std::size_t kChunkBytes = 1 << 16;
   if (file_.eof()) return false;

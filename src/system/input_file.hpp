@@ -25,6 +25,9 @@ inline bool has_content(const std::filesystem::path& path) {
 /// Opens a file for reading bytes, or throws InputError with the cause. A pipe serves only if it is `read_once`.
 std::ifstream open_input(const std::filesystem::path& path, bool read_once = false);
 
+/// The bytes of a small file, as they are.
+std::string read_bytes(const std::filesystem::path& path);
+
 /// Every text that users bring is read through this, as UTF-8 and in constant memory. See TextDecoder.
 class TextFile {
  public:

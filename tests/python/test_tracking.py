@@ -199,8 +199,8 @@ def test_history_add_damages_nothing(beliefbench, tmp_path):
     before = {path: path.read_bytes() for path in tmp_path.glob("*.h5")}
     assert "beliefbench-history" in beliefbench("history add results.h5 now.json --commit two", code=2).stderr
     assert "--commit" in beliefbench("history add history.h5 now.json", code=2).stderr
-    with open(tmp_path / "history.h5.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with open(tmp_path / "history.h5.beliefbench-lock", "w") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
         beliefbench("history add history.h5 now.json --commit two", code=2)
     assert before == {path: path.read_bytes() for path in before}
 
