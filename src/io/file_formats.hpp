@@ -5,11 +5,14 @@
 namespace beliefbench {
 
 inline FileFormat kernel_format() {
-  return {"beliefbench-kernel", 1};
+  return {"beliefbench-kernel", 1, {"/@error_bound", "/@method", "/@eval_seconds"}};
 }
 
 inline FileFormat network_file_format() {
-  return {"beliefbench-network", 1};
+  return {"beliefbench-network",
+          1,
+          {"/rbm", "/rbm/weights", "/rbm/hidden_biases", "/rbm/visible_biases", "/layers/exponents", "/columns",
+           "/columns[/@]*"}};
 }
 
 inline FileFormat results_format() {
@@ -22,7 +25,7 @@ inline FileFormat history_format() {
 
 /// The one format that is not HDF5.
 inline FileFormat page_format() {
-  return {"HTML"};
+  return {"beliefbench-page"};
 }
 
 }  // namespace beliefbench

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <iomanip>
+#include <algorithm>
+#include <array>
 
 #include "beliefbench/model/errors.hpp"
 #include "io/file_formats.hpp"
@@ -15,9 +16,14 @@ namespace {
 
 bool has_format(const std::filesystem::path& path, const FileFormat& format) {
   if (is_hdf5_file(path)) return file_format_name(path) == format.name;
-  std::string first_word;
-  open_input(path) >> std::setw(16) >> first_word;
-  return format.name == page_format().name && (first_word == "<!DOCTYPE" || path.extension() == ".html");
+  // The pages of the first two releases name no generator, and are known by their styles.
+  constexpr std::array kMarks{R"(<meta name="generator" content="beliefbench">)",
+                              "font: 15px/1.5 system-ui, Arial, sans-serif; color: #1c1c1c;",
+                              "--ink: #1c1c1c; --faint: #5c636b;"};
+  std::string head(1U << 12U, '\0');
+  open_input(path).read(head.data(), std::ssize(head));
+  return format.name == page_format().name &&
+         std::ranges::any_of(kMarks, [&](const char* mark) { return head.find(mark) != std::string::npos; });
 }
 
 }  // namespace

@@ -12,13 +12,6 @@ namespace {
 
 std::string latex_character(const Character& character) {
   static const std::map<char32_t, std::string_view> commands{{U'\\', R"(\textbackslash{})"},
-                                                             {U'{', R"(\{)"},
-                                                             {U'}', R"(\})"},
-                                                             {U'$', R"(\$)"},
-                                                             {U'&', R"(\&)"},
-                                                             {U'#', R"(\#)"},
-                                                             {U'%', R"(\%)"},
-                                                             {U'_', R"(\_)"},
                                                              {U'^', R"(\textasciicircum{})"},
                                                              {U'~', R"(\textasciitilde{})"},
                                                              {U'<', R"(\textless{})"},
@@ -26,49 +19,29 @@ std::string latex_character(const Character& character) {
                                                              {U'|', R"(\textbar{})"},
                                                              {U'"', R"(\texttt{"})"},
                                                              {U'`', R"(\`{})"},
-                                                             {U'[', "{[}"},
-                                                             {U']', "{]}"},
-                                                             {U'*', "{*}"},
                                                              {U'–', "--"},
                                                              {U'—', "---"},
                                                              {U'‘', "`"},
                                                              {U'’', "'"},
                                                              {U'“', "``"},
-                                                             {U'”', "''"},
-                                                             {U'±', R"($\pm$)"},
-                                                             {U'×', R"($\times$)"},
-                                                             {U'·', R"($\cdot$)"},
-                                                             {U'−', "$-$"},
-                                                             {U'≤', R"($\leq$)"},
-                                                             {U'≥', R"($\geq$)"},
-                                                             {U'≈', R"($\approx$)"},
-                                                             {U'→', R"($\to$)"},
-                                                             {U'µ', R"($\mu$)"},
-                                                             {U'μ', R"($\mu$)"},
-                                                             {U'α', R"($\alpha$)"},
-                                                             {U'β', R"($\beta$)"},
-                                                             {U'ε', R"($\varepsilon$)"},
-                                                             {U'σ', R"($\sigma$)"}};
+                                                             {U'”', "''"}};
+  static const std::map<char32_t, std::string_view> symbols{
+      {U'±', "\\pm"},    {U'×', "\\times"},  {U'·', "\\cdot"},       {U'−', "-"},      {U'≤', "\\leq"},
+      {U'≥', "\\geq"},   {U'≈', "\\approx"}, {U'→', "\\to"},         {U'µ', "\\mu"},   {U'μ', "\\mu"},
+      {U'α', "\\alpha"}, {U'β', "\\beta"},   {U'ε', "\\varepsilon"}, {U'σ', "\\sigma"}};
   // The letters that LaTeX's default font encoding can set.
   constexpr std::u32string_view kLetters =
       U"ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĆćČčĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŮůŰűŹźŻżŽž";
-  if (const auto command = commands.find(character.code); command != commands.end()) {
-    return std::string(command->second);
-  }
-  if (character.code < 0x80 || kLetters.find(character.code) != std::u32string_view::npos) {
-    return std::string(character.bytes);
-  }
+  const auto is_among = [&](std::u32string_view all) { return all.find(character.code) != std::u32string_view::npos; };
+  if (commands.contains(character.code)) return std::string(commands.at(character.code));
+  if (symbols.contains(character.code)) return fmt::format("${}$", symbols.at(character.code));
+  if (is_among(U"{}$&#%_")) return fmt::format("\\{}", character.bytes);
+  if (is_among(U"[]*")) return fmt::format("{{{}}}", character.bytes);
+  if (character.code < 0x80 || is_among(kLetters)) return std::string(character.bytes);
   return fmt::format("{{[}}U+{:04X}{{]}}", static_cast<unsigned>(character.code));
 }
 
 }  // namespace
-
-std::string valid_utf8(std::string_view text) {
-  if (is_ascii(text)) return std::string(text);
-  std::string result;
-  for (const Character& character : characters_of(text)) result += character.bytes;
-  return result;
-}
 
 std::string printable(std::string_view text) {
   std::string result;
@@ -79,6 +52,8 @@ std::string printable(std::string_view text) {
       result += "\\t";
     } else if (character.code < 0x20 || (character.code >= 0x7F && character.code < 0xA0)) {
       result += fmt::format("\\x{:02x}", static_cast<unsigned>(character.code));
+    } else if (character.code == 0xFFFE || character.code == 0xFFFF) {
+      result += "\uFFFD";  // XML forbids these.
     } else {
       result += character.bytes;
     }
@@ -124,7 +99,7 @@ std::string escape_latex(std::string_view text) {
 }
 
 std::string csv_field(std::string_view text) {
-  std::string field = valid_utf8(text);
+  std::string field = as_utf8(text);
   const std::size_t first = field.find_first_not_of(" \t\r\n");
   if (first != std::string::npos && std::string_view("=+-@").find(field[first]) != std::string_view::npos) {
     field.insert(0, "'");
@@ -151,8 +126,8 @@ std::string gnuplot_string(std::string_view text) {
   std::string result = "\"";
   for (const char letter : printable(text)) {
     if (letter == '"' || letter == '\\') result += '\\';
-    // The SVG terminal passes "&#" on as the start of an XML entity, so an invisible character goes between.
-    if (letter == '#' && result.ends_with('&')) result += "\u200B";
+    // The SVG terminal passes "&#" and "]]>" on as markup, so an invisible character goes between.
+    if ((letter == '#' && result.ends_with('&')) || (letter == '>' && result.ends_with("]]"))) result += "\u200B";
     // A backquote would start a shell command, and @ a macro.
     result += letter == '`' ? "\\140" : letter == '@' ? "\\100" : std::string(1, letter);
   }

@@ -7,8 +7,6 @@ namespace beliefbench {
 
 /// Each of these takes any bytes and gives valid UTF-8 that its format shows as that text, and never acts on.
 
-/// Bytes that are not UTF-8 become U+FFFD.
-std::string valid_utf8(std::string_view text);
 /// One line that is safe for a terminal: control characters become \n, \t, \x1b and so on.
 std::string printable(std::string_view text);
 

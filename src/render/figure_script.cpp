@@ -38,8 +38,7 @@ std::vector<Curve> legend_of(const Figure& figure) {
   std::vector<Curve> legend;
   for (const Panel& panel : figure.panels) {
     for (const Curve& curve : panel.curves) {
-      if (std::any_of(legend.begin(), legend.end(), [&](const Curve& each) { return each.name == curve.name; }))
-        continue;
+      if (std::ranges::find(legend, curve.name, &Curve::name) != legend.end()) continue;
       legend.push_back({curve.name, {}, curve.style, curve.colour});
     }
   }
@@ -74,7 +73,7 @@ std::string tick_list(const std::vector<AxisLabel>& ticks) {
 }
 
 bool has_slanted_ticks(const Axis& axis) {
-  return std::any_of(axis.ticks.begin(), axis.ticks.end(), [](const AxisLabel& tick) { return tick.text.size() > 4; });
+  return std::ranges::any_of(axis.ticks, [](const AxisLabel& tick) { return tick.text.size() > 4; });
 }
 
 std::string short_log_ticks(double low, double high) {
@@ -97,9 +96,9 @@ std::string long_log_ticks(double low, double high) {
 
 // The range is always given, since gnuplot refuses to choose one for a single value.
 std::string axis_commands(char name, const Axis& axis, const std::vector<double>& values) {
-  double low = *std::min_element(values.begin(), values.end());
-  double high = *std::max_element(values.begin(), values.end());
-  const bool whole = std::all_of(values.begin(), values.end(), [](double value) { return value == std::round(value); });
+  double low = std::ranges::min(values);
+  double high = std::ranges::max(values);
+  const bool whole = std::ranges::all_of(values, [](double value) { return value == std::round(value); });
 
   if (axis.logarithmic) {
     const double margin = std::max(std::pow(high, 0.04) / std::pow(low, 0.04), high / low < 4 ? 1.7 : 1.1);
@@ -159,7 +158,7 @@ std::string panel_settings(const Panel& panel, double plot_width) {
 }
 
 std::string curve_plots(const Curve& curve, std::size_t number, std::size_t colour) {
-  const auto any_point = [&](auto test) { return std::any_of(curve.points.begin(), curve.points.end(), test); };
+  const auto any_point = [&](auto test) { return std::ranges::any_of(curve.points, test); };
   std::string out = fmt::format("data skip 1 using (curve({})):3 with {} notitle", number, curve_style(curve, colour));
   const char* rgb = kCurveColours[colour % kCurveColours.size()];
   if (any_point([](const PlotPoint& point) { return point.low < point.high && !point.is_upper_limit; })) {
@@ -168,28 +167,17 @@ std::string curve_plots(const Curve& curve, std::size_t number, std::size_t colo
         ", \\\n    data skip 1 using (curve({})):4:(0):($5 - $4) with vectors nohead lw 0.7 lc rgb '{}' notitle",
         number, rgb);
   }
-  if (any_point([](const PlotPoint& point) { return point.is_upper_limit; })) {
+  if (any_point(&PlotPoint::is_upper_limit)) {
     out += fmt::format(
         ", \\\n    data skip 1 using (limit({})):3:(0):($3 / {} - $3) with vectors head size screen 0.012,30 fixed lc "
         "rgb '{}' notitle",
         number, kLimitArrow, rgb);
   }
-  if (any_point([](const PlotPoint& point) { return point.ringed; })) {
+  if (any_point(&PlotPoint::ringed)) {
     out += fmt::format(", \\\n    data skip 1 using (ringed({})):3 with points pt 6 ps 1.5 lc rgb '{}' notitle", number,
                        rgb);
   }
   return out;
-}
-
-bool explains_rings(const Figure& figure) {
-  for (const Panel& panel : figure.panels) {
-    for (const Curve& curve : panel.curves) {
-      if (std::any_of(curve.points.begin(), curve.points.end(), [](const PlotPoint& point) { return point.ringed; })) {
-        return !figure.ring_meaning.empty();
-      }
-    }
-  }
-  return false;
 }
 
 struct FigureLayout {
@@ -214,9 +202,11 @@ FigureLayout layout_of(const Figure& figure, const std::vector<Curve>& legend, b
   layout.width = std::max({layout.width, entry_width, figure.title.size() * kLetterWidth});
   const auto columns = static_cast<std::size_t>(layout.width / entry_width);
   layout.legend_rows = longest == 0 ? 0 : (legend.size() + columns - 1) / columns;
-  const bool slanted = std::any_of(figure.panels.begin(), figure.panels.end(),
-                                   [](const Panel& each) { return has_slanted_ticks(each.x); });
-  layout.ring_rows = explains_rings(figure) ? 1 : 0;
+  const auto has_rings = [](const Curve& curve) { return std::ranges::any_of(curve.points, &PlotPoint::ringed); };
+  const bool slanted = std::ranges::any_of(figure.panels, has_slanted_ticks, &Panel::x);
+  for (const Panel& panel : figure.panels) {
+    if (!figure.ring_meaning.empty() && std::ranges::any_of(panel.curves, has_rings)) layout.ring_rows = 1;
+  }
   layout.top = kLineHeight * (figure.title.empty() ? 1 : 2.2);
   layout.bottom = kLineHeight * (layout.legend_rows + layout.ring_rows + (slanted ? 6 : 3.7));
   layout.height = layout.top + kPlotHeight + layout.bottom;
@@ -238,7 +228,6 @@ std::string script_opening(const Figure& figure, const FigureLayout& layout) {
       "limit(number) = column(4) == 0 && column(5) == column(3) ? curve(number) : NaN\n"
       "set border 3 lc rgb '#444444'\n"
       "set grid lt 1 lw 0.6 lc rgb '#E4E4E4'\n"
-
       "do for [format in formats] {{\n"
       "  if (format eq 'svg') {{\n"
       "    set terminal svg size {1:.0f},{2:.0f} font 'Arial,{12:.3g}' background '#FFFFFF'\n"
@@ -266,8 +255,7 @@ std::string figure_script(Figure figure, bool for_column) {
     out += "\n" + panel_settings(panel, layout.width / figure.panels.size() - kAxisRoom - kRightRoom);
     std::string plots;
     for (const Curve& curve : panel.curves) {
-      const auto entry =
-          std::find_if(legend.begin(), legend.end(), [&](const Curve& each) { return each.name == curve.name; });
+      const auto entry = std::ranges::find(legend, curve.name, &Curve::name);
       plots += (plots.empty() ? "" : ", \\\n    ") + curve_plots(curve, ++number, colour_of(legend, entry));
     }
     if (&panel == &figure.panels.back() && layout.legend_rows > 0) {

@@ -3,53 +3,16 @@
 #include <fmt/format.h>
 
 #include <cctype>
-#include <cstring>
-#include <sstream>
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/text/parse.hpp"
+#include "numerics/hash.hpp"
 #include "render/figure_script.hpp"
 #include "system/atomic_file.hpp"
 #include "system/input_file.hpp"
 #include "system/process.hpp"
 
 namespace beliefbench {
-namespace {
-
-std::string read_drawn_file(const std::filesystem::path& path) {
-  std::ostringstream content;
-  content << open_input(path).rdbuf();
-  return content.str();
-}
-
-}  // namespace
-
-void Plotter::run_gnuplot(const std::string& name) const {
-  ProcessOutcome outcome;
-  try {
-    // -d leaves out the user's ~/.gnuplot.
-    outcome =
-        run_process({.command = {"gnuplot", "-d", "-e", keep_in_ ? "formats='svg pdf'" : "formats='svg'", name + ".gp"},
-                     .folder = scratch_.path(),
-                     .stop_requested = stop_requested_});
-  } catch (const InputError& error) {
-    throw InputError(fmt::format(
-        "figures need gnuplot in PATH ({}); install it (on Debian: apt-get install gnuplot-nox)", error.marked()));
-  }
-  if (outcome.end == ProcessOutcome::kStopped) throw Cancelled();
-  if (outcome.succeeded()) return;
-  throw InputError(fmt::format("gnuplot could not draw the figure '{}' (it must be 5.4 or later, with pdfcairo): {}",
-                               name, trim(outcome.output)));
-}
-
-Plotter::Plotter(std::optional<std::filesystem::path> keep_in, std::function<bool()> stop_requested)
-    : keep_in_(std::move(keep_in)), stop_requested_(std::move(stop_requested)) {
-  std::error_code error;
-  if (keep_in_) std::filesystem::create_directories(*keep_in_, error);
-  if (error) {
-    throw InputError(fmt::format("cannot make the folder '{}' for figures: {}", keep_in_->string(), error.message()));
-  }
-}
 
 std::string Plotter::unused_name(const std::string& wanted) {
   constexpr std::size_t kLongestName = 100;
@@ -70,7 +33,7 @@ std::string Plotter::unused_name(const std::string& wanted) {
 
 std::vector<std::string> Plotter::draw(Figure figure) {
   figure.name = unused_name(figure.name);
-  if (keep_in_) draw_file(figure, false);
+  if (for_paper_) draw_file(figure, false);
   std::vector<std::string> images;
   for (const Panel& panel : figure.panels) {
     if (panel.is_data_only) continue;
@@ -82,22 +45,54 @@ std::vector<std::string> Plotter::draw(Figure figure) {
 
 std::string Plotter::draw_file(const Figure& figure, bool for_column) const {
   const auto file = [&](const char* extension) { return scratch_.path() / (figure.name + extension); };
-  const std::string data = figure_data(figure);
-  if (const std::filesystem::path kept = keep_in_.value_or(scratch_.path()) / (figure.name + ".csv");
-      has_content(kept)) {
-    std::string header;
-    std::getline(open_input(kept), header);
-    if (!data.starts_with(header + '\n'))
-      refuse_file(kept,
-                  "exists and holds no figure's data, so it is not replaced; choose another folder for the figures");
-  }
-  write_text_file(file(".csv"), data);
+  write_text_file(file(".csv"), figure_data(figure));
   write_text_file(file(".gp"), figure_script(figure, for_column));
-  run_gnuplot(figure.name);
-  for (const char* extension : {".svg", ".pdf", ".csv", ".gp"}) {
-    if (keep_in_) write_text_file(*keep_in_ / (figure.name + extension), read_drawn_file(file(extension)));
+  ProcessOutcome outcome;
+  try {
+    // -d leaves out the user's ~/.gnuplot.
+    const char* formats = for_paper_ ? "formats='svg pdf'" : "formats='svg'";
+    outcome = run_process({.command = {"gnuplot", "-d", "-e", formats, figure.name + ".gp"},
+                           .folder = scratch_.path(),
+                           .stop_requested = stop_requested_});
+  } catch (const InputError& error) {
+    throw InputError(fmt::format(
+        "figures need gnuplot in PATH ({}); install it (on Debian: apt-get install gnuplot-nox)", error.marked()));
   }
-  return read_drawn_file(file(".svg"));
+  if (outcome.end == ProcessOutcome::kStopped) throw Cancelled();
+  if (outcome.succeeded()) return read_bytes(file(".svg"));
+  throw InputError(fmt::format("gnuplot could not draw the figure '{}' (it must be 5.4 or later, with pdfcairo): {}",
+                               figure.name, trim(outcome.output)));
+}
+
+void Plotter::keep_in(const std::filesystem::path& folder) const {
+  // Nothing in a file tells ours from one that a user made or restyled, so the folder has a list of hashes.
+  const std::filesystem::path list = folder / ".beliefbench-figures";
+  const auto entry_of = [](const std::filesystem::path& file) {
+    return fmt::format("{:016x} {}\n", Hasher().add(read_bytes(file)).value(), file.filename().string());
+  };
+  const std::string before = has_content(list) ? read_bytes(list) : "";
+  const std::set<std::filesystem::path> drawn(std::filesystem::directory_iterator(scratch_.path()), {});
+  std::string added;
+  std::string unchanged = before;
+  for (const std::filesystem::path& file : drawn) {
+    added += entry_of(file);
+    const std::filesystem::path old = folder / file.filename();
+    if (!has_content(old)) continue;
+    const std::string entry = entry_of(old);
+    if (before.find(entry) == std::string::npos) {
+      refuse_file(
+          old,
+          "is not as beliefbench wrote it, so it is not replaced; move it, or choose another folder for the figures");
+    }
+    unchanged.erase(unchanged.find(entry), entry.size());
+  }
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) refuse_file(folder, "cannot make this folder for figures: " + error.message());
+  // A kill may leave either version of each file.
+  write_text_file(list, before + added);
+  for (const std::filesystem::path& file : drawn) write_text_file(folder / file.filename(), read_bytes(file));
+  write_text_file(list, unchanged + added);
 }
 
 }  // namespace beliefbench

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <functional>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -12,20 +11,22 @@
 
 namespace beliefbench {
 
-/// Draws figures with gnuplot in a scratch folder, and copies their files to `keep_in` once they are complete.
+/// Draws figures with gnuplot in a scratch folder. For a paper, each is also drawn whole, and as PDF.
 class Plotter {
  public:
-  Plotter(std::optional<std::filesystem::path> keep_in, std::function<bool()> stop_requested);
+  Plotter(bool for_paper, std::function<bool()> stop_requested)
+      : for_paper_(for_paper), stop_requested_(std::move(stop_requested)) {}
 
   /// The SVG of each panel, for a figure from drawable_part() that has a panel.
   std::vector<std::string> draw(Figure figure);
+  /// Copies every file so far, or none if one would replace a file that is not as we left it.
+  void keep_in(const std::filesystem::path& folder) const;
 
  private:
   std::string draw_file(const Figure& figure, bool for_column) const;
   std::string unused_name(const std::string& wanted);
-  void run_gnuplot(const std::string& name) const;
 
-  std::optional<std::filesystem::path> keep_in_;
+  bool for_paper_;
   std::function<bool()> stop_requested_;
   TemporaryFolder scratch_;
   std::set<std::string> names_;

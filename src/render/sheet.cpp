@@ -47,26 +47,17 @@ bool is_for_programs(Format format) {
 
 std::string render(const Sheet& sheet, Format format) {
   check_sheet_shape(sheet);
-  switch (format) {
-    case Format::kMarkdown:
-      return markdown_of(sheet);
-    case Format::kCsv:
-      return csv_of(sheet);
-    case Format::kJson:
-      return json_of(sheet);
-    case Format::kLatex:
-      return latex_of(sheet);
-    case Format::kHtml:
-      return html_of(sheet);
-    case Format::kText:
-      break;
-  }
+  if (format == Format::kMarkdown) return markdown_of(sheet);
+  if (format == Format::kCsv) return csv_of({&sheet, 1}, false);
+  if (format == Format::kJson) return json_of(sheet);
+  if (format == Format::kLatex) return latex_of(sheet);
+  if (format == Format::kHtml) return html_of(sheet);
   return text_of(sheet);
 }
 
 std::string render(std::span<const Sheet> sheets, Format format) {
   for (const Sheet& sheet : sheets) check_sheet_shape(sheet);
-  if (format == Format::kCsv) return csv_of(sheets);
+  if (format == Format::kCsv) return csv_of(sheets, true);
   const bool json = format == Format::kJson;
   std::string document;
   for (const Sheet& sheet : sheets) {

@@ -112,15 +112,9 @@ void write_json(std::ostream& out, const Sheet& sheet, const RowSource& rows) {
   out << "\n  ],\n  \"notes\": " << json_strings(sheet.notes) << "\n}\n";
 }
 
-std::string csv_of(const Sheet& sheet) {
+std::string csv_of(std::span<const Sheet> sheets, bool with_titles) {
   std::ostringstream out;
-  write_csv(out, sheet, own_rows(sheet));
-  return out.str();
-}
-
-std::string csv_of(std::span<const Sheet> sheets) {
-  std::ostringstream out;
-  CsvWriter writer(out, sheets, true);
+  CsvWriter writer(out, sheets, with_titles);
   for (const Sheet& sheet : sheets) writer.write(sheet, own_rows(sheet));
   return out.str();
 }

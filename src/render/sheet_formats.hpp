@@ -15,10 +15,10 @@ std::string text_of(const Sheet& sheet);
 std::string markdown_of(const Sheet& sheet);
 std::string latex_of(const Sheet& sheet);
 std::string html_of(const Sheet& sheet);
-std::string csv_of(const Sheet& sheet);
 std::string json_of(const Sheet& sheet);
 std::string json_of_row(const Sheet& sheet, std::size_t row);
-std::string csv_of(std::span<const Sheet> sheets);
+/// One table with the columns of them all.
+std::string csv_of(std::span<const Sheet> sheets, bool with_titles);
 
 // A LaTeX float cannot cross pages, so a longer table is continued in another.
 inline constexpr std::size_t kRowsInOneFloat = 40;

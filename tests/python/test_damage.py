@@ -16,9 +16,8 @@ def test_a_flipped_bit_in_a_network_file_never_changes_the_result(beliefbench, p
     beliefbench("build --construction gray --n 5 --out sound.h5")
     sound = (tmp_path / "sound.h5").read_bytes()
     right = figures(beliefbench("eval sound.h5 --target dirichlet"))
-    # HDF5 has no checksum for its heap of strings, and can hang on a damaged one.
     heap = sound.index(b"GCOL")
-    places = random.Random(1).sample([*range(heap), *range(heap + 4096, len(sound))], 200)
+    places = [*range(heap, heap + 72), *random.Random(1).sample([*range(heap), *range(heap + 4096, len(sound))], 200)]
     refusals = 0
     for place in places:
         flipped = bytes([sound[place] ^ 1 << place % 8])
@@ -28,6 +27,34 @@ def test_a_flipped_bit_in_a_network_file_never_changes_the_result(beliefbench, p
         assert done.returncode == 2 or (done.returncode, figures(done)) == (0, right), place
         refusals += done.returncode == 2
     assert refusals > 100
+
+
+def test_a_flipped_bit_in_a_text_is_noticed(beliefbench, program, tmp_path):
+    beliefbench("run --construction gray,tree --n 2 --out sound.h5")
+    sound = (tmp_path / "sound.h5").read_bytes()
+    right = beliefbench("export sound.h5").stdout
+    with h5py.File(tmp_path / "sound.h5") as file:
+        pointers = file["results/construction"].id.get_offset()
+    heap = sound.index(b"GCOL")
+    refusals = 0
+    for place in [*range(pointers, pointers + 32), *range(heap, heap + 256)]:
+        flipped = bytes([sound[place] ^ 1 << place % 7])
+        (tmp_path / "damaged.h5").write_bytes(sound[:place] + flipped + sound[place + 1:])
+        done = subprocess.run([program, "export", "damaged.h5"], cwd=tmp_path, text=True, capture_output=True,
+                              timeout=60)
+        assert done.returncode == 2 or (done.returncode, done.stdout) == (0, right), place
+        refusals += done.returncode == 2
+    assert refusals > 100
+
+
+def test_an_edited_text_is_taken_once_its_checksum_is_deleted(beliefbench, tmp_path):
+    beliefbench("run --construction gray --n 2")
+    with h5py.File(tmp_path / "results.h5", "r+") as file:
+        file["results/target"][0] = "renamed"
+    assert "delete its attribute 'beliefbench_checksum'" in beliefbench("export results.h5", code=2).stderr
+    with h5py.File(tmp_path / "results.h5", "r+") as file:
+        del file["results/target"].attrs["beliefbench_checksum"]
+    assert "renamed" in beliefbench("export results.h5").stdout
 
 
 @pytest.mark.parametrize("write, dataset, read", [
@@ -68,14 +95,15 @@ def test_values_from_another_file_are_refused(beliefbench, tmp_path, layout):
     with h5py.File(tmp_path / "other.h5", "w") as file:
         file["values"] = [1]
     with h5py.File(tmp_path / "results.h5", "r+") as file:
+        del file["results/layers"]
         if layout == "virtual":
             virtual = h5py.VirtualLayout((1,), "i8")
             virtual[:] = h5py.VirtualSource("gone.h5", "values", (1,))
-            file.create_virtual_dataset("results/mine", virtual)
+            file.create_virtual_dataset("results/layers", virtual)
         elif layout == "external":
-            file.create_dataset("results/mine", (1,), "i8", external=[("secret", 0, 8)])
+            file.create_dataset("results/layers", (1,), "i8", external=[("secret", 0, 8)])
         else:
-            file["results/mine"] = h5py.ExternalLink("other.h5", "values")
+            file["results/layers"] = h5py.ExternalLink("other.h5", "values")
     assert "in another file" in beliefbench("merge results.h5 --out all.h5", code=2).stderr
 
 
@@ -89,11 +117,8 @@ def test_a_weight_that_no_double_holds_is_refused(beliefbench, tmp_path, kind):
         assert ("which no double holds" in beliefbench("eval network.h5", code=code).stderr) == (code == 2)
 
 
-@pytest.mark.parametrize("output", ["--out main.csv", "--figures ."])
-def test_a_report_does_not_replace_data(beliefbench, tmp_path, output):
+def test_a_report_does_not_replace_data(beliefbench, tmp_path):
     beliefbench("run --construction gray --n 2,3")
     (tmp_path / "main.csv").write_text("0,1\n")
-    assert "is not replaced" in beliefbench("report results.h5", output, code=2).stderr
+    assert "is not replaced" in beliefbench("report results.h5 --out main.csv", code=2).stderr
     assert (tmp_path / "main.csv").read_text() == "0,1\n"
-    for _ in range(2):
-        beliefbench("report results.h5 --out page --figures figures")

@@ -131,10 +131,11 @@ def test_the_report_shows_a_history(beliefbench, study, repository, tmp_path):
 
 
 def test_a_report_that_cannot_be_made_loses_nothing(beliefbench, study, tmp_path):
-    (tmp_path / "report.html").write_text("before")
+    before = '<meta name="generator" content="beliefbench">'
+    (tmp_path / "report.html").write_text(before)
     assert "apt-get install gnuplot" in beliefbench("report", study, env={"PATH": str(tmp_path)}, code=2).stderr
     assert "report.html" in beliefbench("report", study, "--figures report.html", code=2).stderr
-    assert (tmp_path / "report.html").read_text() == "before"
+    assert (tmp_path / "report.html").read_text() == before
 
     shutil.copy(study, tmp_path / "copy")
     beliefbench("report copy --out copy", code=2)

@@ -101,7 +101,8 @@ struct Page {
 /// One HTML document that needs no other file. gnuplot draws the figures; throws InputError if it is needed and
 /// missing. `figure_folder` is made if need be, and gets each figure as NAME.svg and NAME.pdf, with NAME.csv and
 /// NAME.gp, the data and the script that draw it again, and each panel alone as NAME-a and so on, at a paper's column
-/// width. Once `stop_requested` answers true, Cancelled is thrown.
+/// width. A file there that we did not write, or that was edited, is refused before anything is written. Once
+/// `stop_requested` answers true, Cancelled is thrown.
 std::string render_page(const Page& page, const std::optional<std::filesystem::path>& figure_folder = std::nullopt,
                         const std::function<bool()>& stop_requested = {});
 
