@@ -25,7 +25,7 @@ int run_merge(const Invocation& invocation) {
 
 Command merge_command() {
   return {"merge",
-          "Join results files, such as a study's shards; exit 1 if a shard is missing or unfinished",
+          "Join results files, such as a study's shards; exit 1 if a study or a shard is unfinished or missing",
           {{"files", "The results files", Option::kMany},
            {"--out", "The file to write; rows that it has already are kept", Option::kRequired}},
           run_merge};

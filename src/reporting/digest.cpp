@@ -12,7 +12,6 @@
 #include "beliefbench/targets/generators.hpp"
 #include "numerics/median.hpp"
 #include "reporting/row_filter.hpp"
-#include "results/traits.hpp"
 
 namespace beliefbench::reporting {
 namespace {
@@ -88,7 +87,6 @@ Digest::Digest(const Results& results, const RowFilters& filters)
     place_in(families_, family_of(name));
   }
   unify_target_names(rows_);
-  add_missing_traits(rows_);
   const std::vector<ContentVersions> versions = content_versions(rows_);
   std::map<Setting, std::vector<std::size_t>> rows_by_setting;
   for (std::size_t index = 0; index < rows_.size(); ++index) {

@@ -10,6 +10,7 @@
 #include "reporting/row_filter.hpp"
 #include "reporting/study_figures.hpp"
 #include "reporting/views.hpp"
+#include "results/gaps.hpp"
 #include "system/atomic_file.hpp"
 
 namespace beliefbench {
@@ -90,6 +91,7 @@ Page results_report(const Results& results, const std::string& title, const RowF
   TableOptions options{Format::kHtml};
   options.lower_bound = true;
   Page page{title, status_counts(digest) + (filters.empty() ? "" : " Filters: " + joined(filters, "; ") + ".")};
+  for (const std::string& gap : gaps_in(digest.runs())) page.subtitle += " Not whole: " + gap + ".";
 
   const Ranking ranking(digest);
   // A study of budgets or fits may have few exact cases or sizes, and then its Pareto section is the answer.

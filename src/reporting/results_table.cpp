@@ -9,6 +9,7 @@
 #include "reporting/findings.hpp"
 #include "reporting/tradeoff.hpp"
 #include "reporting/views.hpp"
+#include "results/gaps.hpp"
 
 namespace beliefbench {
 namespace reporting {
@@ -36,7 +37,10 @@ std::vector<Sheet> with_sweeps(std::vector<Sheet> sheets, const Digest& digest, 
   return sheets;
 }
 
-std::string render_titled(std::vector<Sheet> sheets, const TableOptions& options) {
+std::string render_titled(std::vector<Sheet> sheets, const Digest& digest, const TableOptions& options) {
+  for (const std::string& gap : gaps_in(digest.runs())) {
+    if (!sheets.empty()) sheets.back().notes.push_back("Not whole: " + gap + ".");
+  }
   for (std::size_t index = 0; index < sheets.size(); ++index) {
     // The computed title has the settings that all rows share.
     if (options.caption)
@@ -57,7 +61,7 @@ std::string summary_view(const Digest& digest, const TableOptions& options) {
     return summary_text(ranking, std::move(sheet));
   }
   for (const auto& [lead, text] : findings_of(ranking, true)) sheet.notes.push_back(fmt::format("{}: {}", lead, text));
-  return render_titled({sheet}, options);
+  return render_titled({sheet}, digest, options);
 }
 
 Sheet single_view(const Digest& digest, const TableOptions& options) {
@@ -95,14 +99,16 @@ std::string results_table(const Results& results, const TableOptions& options) {
                                    options.view));
     }
     return options.view == "summary" ? summary_view(digest, options)
-                                     : render_titled({single_view(digest, options)}, options);
+                                     : render_titled({single_view(digest, options)}, digest, options);
   }
-  if (is_for_programs(options.format)) return render_titled(case_sheets(digest, digest.summaries(), options), options);
+  if (is_for_programs(options.format))
+    return render_titled(case_sheets(digest, digest.summaries(), options), digest, options);
   if (digest.summaries().empty())
     return options.filters.empty() ? "There are no rows yet.\n" : "No row meets the filters.\n";
   if (options.view == "cases" || shapes_cases(options))
-    return render_titled(case_sheets(digest, digest.summaries(), options), options);
-  return render_titled(with_sweeps(case_sheets(digest, plain_cases(digest), options), digest, options), options);
+    return render_titled(case_sheets(digest, digest.summaries(), options), digest, options);
+  return render_titled(with_sweeps(case_sheets(digest, plain_cases(digest), options), digest, options), digest,
+                       options);
 }
 
 std::string results_overview(const Results& results) {

@@ -39,9 +39,12 @@ void for_each_field(Row& row, Visitor&& visit) {
 #undef BELIEFBENCH_VISIT
 
 /// Adds the rows of `more`. A column that only one of the two has counts as not measured in the other.
-void append_rows(Table& table, const Table& more);
+void append_rows(Table& table, Table more);
 
 /// Every column of `model`, with its type and in its order, and then the others of `table`. Copies no column.
 Table with_columns_of(Table model, Table table);
+
+/// Adds those columns of `others` that `table` lacks. Where they are shorter, the rest counts as not measured.
+Table with_other_columns(Table table, Table others);
 
 }  // namespace beliefbench

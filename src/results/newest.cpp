@@ -35,7 +35,7 @@ Results newest_measurements(const Results& all) {
   const std::map<std::string, std::string> hashes = newest_construction_hashes(rows);
   for (std::size_t index = 0; index < rows.size(); ++index) {
     if (rows[index].construction_hash != hashes.at(rows[index].construction)) continue;
-    (rows[index].case_id.empty() ? kept : tries_by_case[rows[index].case_id]).push_back(index);
+    tries_by_case[rows[index].case_id].push_back(index);
   }
   for (auto& [case_id, tries] : tries_by_case) {
     std::ranges::stable_sort(tries, {}, [&](std::size_t index) { return rows[index].run; });

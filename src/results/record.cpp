@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
-#include <fstream>
 
-#include "beliefbench/model/errors.hpp"
 #include "beliefbench/text/parse.hpp"
 #include "numerics/hash.hpp"
+#include "system/input_file.hpp"
 
 namespace beliefbench {
 namespace {
@@ -43,8 +42,7 @@ std::string text_id(std::string_view text) {
 }
 
 std::string file_id(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw InputError(fmt::format("cannot read '{}'", path.string()));
+  std::ifstream file = open_input(path);
   Hasher hasher;
   std::vector<char> block(std::size_t{1} << 16U);
   while (const std::size_t size = file.read(block.data(), std::ssize(block)).gcount()) {
@@ -57,30 +55,6 @@ std::string file_id(const std::filesystem::path& path) {
     hasher.add(size);
   }
   return fmt::format("{:016x}", hasher.value());
-}
-
-void Record::set(const std::string& name, std::int64_t value) {
-  fields_[name] = std::to_string(value);
-}
-
-void Record::set(const std::string& name, double value) {
-  fields_[name] = fmt::format("{}", value);
-}
-
-void Record::get(const std::string& name, std::string& value) const {
-  if (has(name)) value = fields_.at(name);
-}
-
-void Record::get(const std::string& name, std::int64_t& value) const {
-  std::string text;
-  get(name, text);
-  std::from_chars(text.data(), text.data() + text.size(), value);
-}
-
-void Record::get(const std::string& name, double& value) const {
-  std::string text;
-  get(name, text);
-  std::from_chars(text.data(), text.data() + text.size(), value);
 }
 
 std::string Record::line() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -16,12 +17,19 @@ namespace beliefbench {
 class Record {
  public:
   void set(const std::string& name, const std::string& value) { fields_[name] = value; }
-  void set(const std::string& name, std::int64_t value);
-  void set(const std::string& name, double value);
-  /// These leave `value` alone if the record has no such name.
-  void get(const std::string& name, std::string& value) const;
-  void get(const std::string& name, std::int64_t& value) const;
-  void get(const std::string& name, double& value) const;
+  void set(const std::string& name, std::int64_t value) { set(name, cell_text(value)); }
+  void set(const std::string& name, double value) { set(name, cell_text(value)); }
+  /// Leaves `value` alone if the record has no such name.
+  template <class Value>
+  void get(const std::string& name, Value& value) const {
+    if (!has(name)) return;
+    const std::string& text = fields_.at(name);
+    if constexpr (std::same_as<Value, std::string>) {
+      value = text;
+    } else {
+      std::from_chars(text.data(), text.data() + text.size(), value);
+    }
+  }
   bool has(const std::string& name) const { return fields_.contains(name); }
 
   /// Ends in a newline, and has no other.

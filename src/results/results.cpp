@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "beliefbench/model/errors.hpp"
 #include "results/columns.hpp"
+#include "results/migration.hpp"
 
 namespace beliefbench {
 namespace {
@@ -29,10 +29,7 @@ Column with_type_of(const Column& model, Column column) {
     }
     return {column.name, std::move(whole)};
   }
-  if (column.size() == 0)
-    return {column.name,
-            std::visit([](const auto& cells) -> decltype(Column::values) { return std::decay_t<decltype(cells)>(); },
-                       model.values)};
+  if (column.size() == 0) return select_rows({{model}}, {}).columns.front();
   const bool wants_text = std::holds_alternative<Column::Texts>(model.values);
   throw InputError("the column '" + column.name + "' must hold " + (wants_text ? "text" : "numbers"));
 }
@@ -74,25 +71,24 @@ std::vector<Row> rows_of_table(const Table& given) {
 
 }  // namespace
 
-void append_rows(Table& table, const Table& more) {
-  const std::size_t before = table.rows();
-  for (const Column& added : more.columns) {
-    auto column = std::find_if(table.columns.begin(), table.columns.end(),
-                               [&](const Column& each) { return each.name == added.name; });
-    if (column == table.columns.end()) {
-      column = table.columns.insert(column, added);
-      resize_with_unmeasured(*column, 0);
-      resize_with_unmeasured(*column, before);
-    }
-    const Column converted = with_type_of(*column, added);
-    std::visit(
-        [&]<class Cells>(Cells& cells) {
-          const auto& extra = std::get<Cells>(converted.values);
-          cells.insert(cells.end(), extra.begin(), extra.end());
-        },
-        column->values);
+void append_rows(Table& table, Table more) {
+  more = with_columns_of(select_rows(table, {}), std::move(more));
+  table = with_columns_of(select_rows(more, {}), std::move(table));
+  for (std::size_t index = 0; index < table.columns.size(); ++index) {
+    const auto append = [&]<class Cells>(Cells& cells) {
+      std::ranges::move(std::get<Cells>(more.columns[index].values), std::back_inserter(cells));
+    };
+    std::visit(append, table.columns[index].values);
   }
-  for (Column& column : table.columns) resize_with_unmeasured(column, before + more.rows());
+}
+
+Table with_other_columns(Table table, Table others) {
+  for (Column& column : others.columns) {
+    if (table.find(column.name) != nullptr) continue;
+    resize_with_unmeasured(column, table.rows());
+    table.columns.push_back(std::move(column));
+  }
+  return table;
 }
 
 Table with_columns_of(Table model, Table table) {
@@ -118,7 +114,9 @@ Table to_table(std::span<const RunRow> rows) {
 }
 
 std::vector<ResultRow> result_rows(const Table& table) {
-  return rows_of_table<ResultRow>(table);
+  std::vector<ResultRow> rows = rows_of_table<ResultRow>(table);
+  migrate(rows);
+  return rows;
 }
 
 std::vector<RunRow> run_rows(const Table& table) {

@@ -7,6 +7,7 @@
 #include "beliefbench/results/results.hpp"
 #include "io/file_formats.hpp"
 #include "io/table_file.hpp"
+#include "results/gaps.hpp"
 #include "results/record.hpp"
 #include "results/results_log.hpp"
 #include "system/input_file.hpp"
@@ -15,49 +16,50 @@
 namespace beliefbench {
 namespace {
 
-struct Journal {
-  std::vector<Record> records;
-  std::vector<std::size_t> damaged_lines;
-};
-
 /// A kill or a full disk may have cut off its end, even within the header. That is no damage: nothing there was
-/// reported as done.
-Journal read_journal(const std::filesystem::path& path) {
+/// reported as done. A writer replaces the results file before it removes the journal, so no row is missed if this is
+/// read first.
+std::vector<Record> read_journal(const std::filesystem::path& results, const WarningHandler& on_warning) {
+  const std::filesystem::path path = journal_path(results);
   std::ifstream file(path, std::ios::binary);
-  std::error_code ignored;
-  if (!file && errno != ENOENT && std::filesystem::exists(path, ignored)) {
-    throw InputError(fmt::format("cannot read the journal '{}'", path.string()));
-  }
+  if (!file && (errno == ENOENT || errno == ENOTDIR)) return {};
   std::string header(kJournalHeader.size(), '\0');
   header.resize(file.read(header.data(), std::ssize(header)).gcount());
-  Journal journal;
+  if (!file && !file.eof()) throw InputError(fmt::format("cannot read the journal '{}'", path.string()));
   // After a power cut, blocks that were never written read as zeros.
-  const bool has_header = kJournalHeader.starts_with(header.substr(0, header.find('\0')));
-  if (!has_header) journal.damaged_lines.push_back(1);
-  std::size_t number = 1;
-  for (std::string line; std::getline(file, line);) {
-    ++number;
+  const auto written = [](const std::string& text) { return text.substr(0, text.find_last_not_of('\0') + 1); };
+  bool has_header = kJournalHeader.starts_with(written(header));
+  std::vector<Record> records;
+  std::vector<std::size_t> damaged_lines;
+  std::size_t number = 2;
+  for (std::string line; std::getline(file, line); ++number) {
+    if (header != kJournalHeader && !(file.eof() && written(line).empty())) has_header = false;
     if (std::optional<Record> record = Record::parse(line)) {
-      journal.records.push_back(std::move(*record));
+      records.push_back(std::move(*record));
     } else if (!file.eof()) {
-      journal.damaged_lines.push_back(number);
+      damaged_lines.push_back(number);
     }
   }
   const std::size_t version = kJournalHeader.size() - 2;
   const bool is_newer =
       header.starts_with(kJournalHeader.substr(0, version)) && header[version] > '1' && header[version] <= '9';
-  if (!has_header && (is_newer || journal.records.empty())) {
+  if (!has_header && (is_newer || records.empty())) {
     throw InputError(fmt::format("'{}' is not a journal that this version can read; move it away", path.string()));
   }
-  return journal;
+  if (!has_header) damaged_lines.insert(damaged_lines.begin(), 1);
+  if (!damaged_lines.empty() && on_warning) {
+    on_warning(fmt::format("{}: {} damaged line(s) left out, from line {} on; `run` measures any missing row again",
+                           path.string(), damaged_lines.size(), damaged_lines.front()));
+  }
+  return records;
 }
 
-void replay(const Journal& journal, ResultsLog& log) {
-  const bool has_run = !journal.records.empty() && journal.records.front().has("run_id");
-  const auto rows = std::span(journal.records).subspan(has_run ? 1 : 0);
+void replay(const std::vector<Record>& journal, ResultsLog& log) {
+  const bool has_run = !journal.empty() && journal.front().has("run_id");
+  const auto rows = std::span(journal).subspan(has_run ? 1 : 0);
   std::optional<std::int64_t> run_index;
   if (has_run) {
-    auto run = row_of<RunRow>(journal.records.front());
+    auto run = row_of<RunRow>(journal.front());
     run.missing_rows -= std::ssize(rows);
     run_index = log.add_run(run);
   }
@@ -70,14 +72,16 @@ void replay(const Journal& journal, ResultsLog& log) {
 }
 
 Results read_without_journal(const std::filesystem::path& path) {
-  TableGroups groups = read_table_file(path, results_format(), {"results", "runs"});
+  const TableGroups ours{{"results", to_table(std::span<const ResultRow>())},
+                         {"runs", to_table(std::span<const RunRow>())}};
+  TableGroups groups = read_table_file(path, results_format(), {"results", "runs"}, ours);
   try {
     for (const char* name : {"construction", "n", "k", "status"}) {
       if (groups.at("results").find(name) == nullptr)
         throw InputError(fmt::format("/results has no column '{}'", name));
     }
-    Results results{with_columns_of(to_table(std::span<const ResultRow>()), std::move(groups.at("results"))),
-                    with_columns_of(to_table(std::span<const RunRow>()), std::move(groups.at("runs")))};
+    Results results{with_columns_of(ours.at("results"), std::move(groups.at("results"))),
+                    with_columns_of(ours.at("runs"), std::move(groups.at("runs")))};
     for (const std::int64_t run : std::get<Column::Integers>(results.results.at("run").values)) {
       if (std::cmp_greater_equal(run, results.runs.rows())) {
         throw InputError(fmt::format("a row refers to run {}, but /runs has {} rows", run, results.runs.rows()));
@@ -85,19 +89,8 @@ Results read_without_journal(const std::filesystem::path& path) {
     }
     return results;
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.marked()));
+    refuse_file(path, error.marked());
   }
-}
-
-/// A writer replaces the file before it removes the journal, so no row is missed if this is read first.
-Journal journal_of(const std::filesystem::path& results, const WarningHandler& on_warning) {
-  Journal journal = read_journal(journal_path(results));
-  if (!journal.damaged_lines.empty() && on_warning) {
-    on_warning(fmt::format("{}: {} damaged line(s) left out, from line {} on; `run` measures any missing row again",
-                           journal_path(results).string(), journal.damaged_lines.size(),
-                           journal.damaged_lines.front()));
-  }
-  return journal;
 }
 
 /// File names and a crash's last words may be any bytes, and h5py refuses a whole column for one that is not UTF-8.
@@ -120,18 +113,26 @@ std::filesystem::path journal_path(const std::filesystem::path& results) {
 }
 
 ResultsLog read_results_log(const std::filesystem::path& path, const WarningHandler& on_warning) {
-  const Journal journal = journal_of(path, on_warning);
+  const std::vector<Record> journal = read_journal(path, on_warning);
   ResultsLog log = has_content(path) ? ResultsLog(read_without_journal(path)) : ResultsLog();
   replay(journal, log);
   return log;
 }
 
-Results read_results(const std::filesystem::path& path, const WarningHandler& on_warning) {
-  const Journal journal = journal_of(path, on_warning);
-  if (journal.records.empty()) return read_without_journal(path);
+Results read_stored_results(const std::filesystem::path& path, const WarningHandler& on_warning) {
+  const std::vector<Record> journal = read_journal(path, on_warning);
+  if (journal.empty()) return read_without_journal(path);
   ResultsLog log(read_without_journal(path));
   replay(journal, log);
   return log.tables();
+}
+
+Results read_results(const std::filesystem::path& path, const WarningHandler& on_warning) {
+  Results results = read_stored_results(path, on_warning);
+  for (const std::string& gap : gaps_in(run_rows(results.runs))) {
+    if (on_warning) on_warning(fmt::format("{}: {}", path.string(), gap));
+  }
+  return results;
 }
 
 void write_results(const std::filesystem::path& path, const Results& results) {

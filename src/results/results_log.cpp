@@ -10,17 +10,9 @@ namespace {
 
 Table undeclared_columns(const Table& table, const Table& declared) {
   Table others;
-  for (const Column& column : table.columns) {
-    if (declared.find(column.name) == nullptr) others.columns.push_back(column);
-  }
+  std::ranges::copy_if(table.columns, std::back_inserter(others.columns),
+                       [&](const Column& column) { return declared.find(column.name) == nullptr; });
   return others;
-}
-
-Table with_columns(Table table, const Table& others) {
-  table.columns.insert(table.columns.end(), others.columns.begin(), others.columns.end());
-  // Appending nothing fills the shorter columns up.
-  append_rows(table, {});
-  return table;
 }
 
 }  // namespace
@@ -47,7 +39,7 @@ std::int64_t ResultsLog::add_run(const RunRow& run) {
 }
 
 std::size_t ResultsLog::add_row(const ResultRow& row) {
-  if (row.run >= 0 && !row.case_id.empty()) {
+  if (row.run >= 0) {
     const auto [first, last] = positions_.equal_range(key_of(row));
     for (auto entry = first; entry != last; ++entry) {
       ResultRow& other = rows_[entry->second];
@@ -74,7 +66,8 @@ const ResultRow* ResultsLog::find(const std::string& build_id, const std::string
 }
 
 Results ResultsLog::tables() const {
-  return {with_columns(to_table(rows_), undeclared_.results), with_columns(to_table(runs_), undeclared_.runs)};
+  return {with_other_columns(to_table(rows_), undeclared_.results),
+          with_other_columns(to_table(runs_), undeclared_.runs)};
 }
 
 }  // namespace beliefbench

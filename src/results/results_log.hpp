@@ -49,6 +49,9 @@ std::filesystem::path journal_path(const std::filesystem::path& results);
 /// A journal is this line, a Record for a run, and then a Record for each of its rows.
 inline constexpr std::string_view kJournalHeader = "beliefbench-journal 1\n";
 
+/// read_results() without warnings that a study is not whole.
+Results read_stored_results(const std::filesystem::path& path, const WarningHandler& on_warning);
+
 /// The results file, with the rows of its journal. No file counts as an empty one.
 ResultsLog read_results_log(const std::filesystem::path& path, const WarningHandler& on_warning);
 

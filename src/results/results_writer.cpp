@@ -37,10 +37,20 @@ void ResultsWriter::begin(const RunRow& run) {
 void ResultsWriter::add(ResultRow row, bool worth_a_sync) {
   --run_.missing_rows;
   row.run = log_.add_run(run_);
-  append_to_journal(record_of(row).line(), worth_a_sync);
+  if (!write_all(journal_.get(), record_of(row).line()) || (worth_a_sync && fdatasync(journal_.get()) != 0)) {
+    const std::string cause = std::generic_category().message(errno);
+    throw InputError(fmt::format("cannot write '{}': {}", journal_path(path_).string(), cause));
+  }
+  require_sole_writer();
   log_.add_row(row);
   // Other programs see only the file. Keep it fresh, at no more than a twentieth of the study's time.
-  if (since_save_.seconds() > std::max(1.0, 20 * save_seconds_)) save();
+  if (since_save_.seconds() < std::max(1.0, 20 * save_seconds_)) return;
+  try {
+    save();
+  } catch (const InputError&) {
+    // The journal has the rows, and someone may have the file open for a while. finish() will say if that lasts.
+    since_save_ = Stopwatch();
+  }
 }
 
 void ResultsWriter::finish() {
@@ -50,16 +60,18 @@ void ResultsWriter::finish() {
 }
 
 void ResultsWriter::save() {
+  require_sole_writer();
   const Stopwatch stopwatch;
   write_results(path_, log_.tables());
+  saved_ = Descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
   save_seconds_ = stopwatch.seconds();
   since_save_ = Stopwatch();
 }
 
-void ResultsWriter::append_to_journal(std::string_view text, bool sync) {
-  if (write_all(journal_.get(), text) && (!sync || fdatasync(journal_.get()) == 0)) return;
-  const std::string cause = std::generic_category().message(errno);
-  throw InputError(fmt::format("cannot write '{}': {}", journal_path(path_).string(), cause));
+// Some file systems have no locks, or keep them within a node. A second writer has then taken over our rows so far.
+void ResultsWriter::require_sole_writer() const {
+  if (saved_.get() < 0 || saved_.is_at(path_.c_str()) || !std::filesystem::exists(path_)) return;
+  throw InputError(fmt::format("cannot write '{}': another process has replaced it", path_.string()));
 }
 
 }  // namespace beliefbench

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <string_view>
 
 #include "beliefbench/numerics/stopwatch.hpp"
 #include "results/results_log.hpp"
@@ -27,13 +26,14 @@ class ResultsWriter {
 
  private:
   void save();
-  void append_to_journal(std::string_view text, bool sync);
+  void require_sole_writer() const;
 
   std::filesystem::path path_;
   WriterLock lock_;
   ResultsLog log_;
   RunRow run_;
   Descriptor journal_;
+  Descriptor saved_;
   Stopwatch since_save_;
   double save_seconds_ = 0;
 };

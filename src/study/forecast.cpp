@@ -4,7 +4,6 @@
 #include "beliefbench/evaluation/evaluate.hpp"
 #include "beliefbench/model/errors.hpp"
 #include "model/limits.hpp"
-#include "results/traits.hpp"
 #include "study/case.hpp"
 #include "study/case_options.hpp"
 #include "study/weight_format.hpp"
@@ -76,7 +75,7 @@ void forecast(StudyCase& study_case, const Construction& construction) try {
   if (k + n <= 63) row.target_dimension = static_cast<std::int64_t>((state_count(n) - 1) << k);
   if (study_case.data->unsupported) throw Unsupported(study_case.data->unsupported->marked());
   Blueprint blueprint = construction.blueprint(k, n);
-  record_counting_bound(blueprint, row);
+  row.counting_bound = blueprint.is_universal() ? BoundOfShape(blueprint.counting_bound) : NotUniversal();
   const bool is_cut_down = row.budget >= 0 && (blueprint.size.parameters < 0 || row.budget < blueprint.size.parameters);
   copy_blueprint(blueprint, is_cut_down, row);
   check_kernel_size(k, n);

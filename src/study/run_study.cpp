@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "beliefbench/model/errors.hpp"
 #include "results/newest.hpp"
@@ -28,8 +28,8 @@ bool still_stands(const ResultRow& earlier, const ResultRow& wanted) {
 }
 
 struct Agenda {
-  std::int64_t planned_rows = 0;
-  std::vector<Job> jobs;
+  std::vector<Job> planned;
+  std::vector<Job> jobs;  ///< Those still to do.
 };
 
 Agenda agenda_of(const Study& study, const ResultsLog& log, const std::string& build_id) {
@@ -39,7 +39,7 @@ Agenda agenda_of(const Study& study, const ResultsLog& log, const std::string& b
   std::map<std::string, std::int64_t> listed;
   for (const StudyCase& study_case : study.cases) {
     for (std::int64_t& repetition = listed[study_case.row.case_id]; repetition < study_case.repetitions; ++repetition) {
-      ++agenda.planned_rows;
+      agenda.planned.push_back({&study_case, repetition});
       const ResultRow* earlier = log.find(build_id, study_case.row.case_id, repetition);
       // Tables show a construction's last version, so one that was changed and changed back is measured again.
       if (earlier == nullptr || earlier->construction_hash != hashes.at(earlier->construction) ||
@@ -52,25 +52,13 @@ Agenda agenda_of(const Study& study, const ResultsLog& log, const std::string& b
 
 std::string announcement(const Study& study, const Agenda& agenda, const ResultsLog& log, const std::string& build_id) {
   std::string text =
-      fmt::format("{}: {} of {} rows to do", study.out.string(), agenda.jobs.size(), agenda.planned_rows);
+      fmt::format("{}: {} of {} rows to do", study.out.string(), agenda.jobs.size(), agenda.planned.size());
   if (study.shard) text += fmt::format(" in shard {}/{}", study.shard->index, study.shard->count);
   const auto is_foreign = [&](const RunRow& run) { return run.build_id != build_id; };
-  if (!agenda.jobs.empty() && std::any_of(log.runs().begin(), log.runs().end(), is_foreign)) {
+  if (!agenda.jobs.empty() && std::ranges::any_of(log.runs(), is_foreign)) {
     text += "; its rows from other builds are kept, but do not count as done";
   }
   return text;
-}
-
-Results rows_of_study(const Study& study, const ResultsLog& log, const std::string& build_id) {
-  std::vector<ResultRow> rows;
-  std::set<const ResultRow*> taken;
-  for (const StudyCase& study_case : study.cases) {
-    for (std::int64_t repetition = 0; repetition < study_case.repetitions; ++repetition) {
-      const ResultRow* row = log.find(build_id, study_case.row.case_id, repetition);
-      if (row != nullptr && taken.insert(row).second) rows.push_back(*row);
-    }
-  }
-  return {to_table(rows), to_table(log.runs())};
 }
 
 }  // namespace
@@ -102,7 +90,7 @@ StudyResult run_study(const StudyOptions& options, const Registry& registry) {
     run.shard = study.shard->index;
     run.shards = study.shard->count;
   }
-  run.planned_rows = agenda.planned_rows;
+  run.planned_rows = std::ssize(agenda.planned);
   run.missing_rows = std::ssize(agenda.jobs);
 
   if (options.on_start) options.on_start(announcement(study, agenda, writer.log(), run.build_id));
@@ -114,9 +102,13 @@ StudyResult run_study(const StudyOptions& options, const Registry& registry) {
     throw InputError(std::string(error.marked()) +
                      "; the rows so far are kept, and the same command goes on from there");
   }
-  StudyResult result{study.out, rows_of_study(study, writer.log(), run.build_id)};
-  result.failed_rows =
-      std::ranges::count(std::get<Column::Texts>(result.results.results.at("status").values), name_of(Status::kFailed));
+  std::vector<ResultRow> rows;
+  for (const Job& job : agenda.planned) {
+    if (const auto* row = writer.log().find(run.build_id, job.study_case->row.case_id, job.repetition))
+      rows.push_back(*row);
+  }
+  StudyResult result{study.out, {to_table(rows), to_table(writer.log().runs())}};
+  result.failed_rows = std::ranges::count(rows, Status::kFailed, &ResultRow::status);
   result.missing_rows = writer.log().runs().back().missing_rows;
   return result;
 }

@@ -120,8 +120,7 @@ Shard launcher_shard(const Environment& environment) {
 std::vector<int> deal_by_cost(std::span<const double> costs, int shards) {
   std::vector<std::size_t> order(costs.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](std::size_t left, std::size_t right) { return costs[left] > costs[right]; });
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t job) { return costs[job]; });
   std::set<std::pair<double, int>> loads;
   for (int shard = 0; shard < shards; ++shard) loads.emplace(0.0, shard);
   std::vector<int> dealt(costs.size());

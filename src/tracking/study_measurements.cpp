@@ -63,7 +63,7 @@ Measurements measurements_of_study(const Results& results, const std::string& so
   std::map<std::string, std::string> target_of_case;
   std::size_t waited = 0;
   for (const ResultRow& row : rows) {
-    if (!row.target_hash.empty() && !row.case_id.empty()) target_of_case[row.case_id] = row.target_hash;
+    if (!row.target_hash.empty()) target_of_case[row.case_id] = row.target_hash;
     if (row.waited_for_core == 1) ++waited;
   }
   if (std::ranges::any_of(rows, [](const ResultRow& row) { return row.jobs > 1; }))
@@ -75,8 +75,8 @@ Measurements measurements_of_study(const Results& results, const std::string& so
     const bool has_run = row.run >= 0 && std::cmp_less(row.run, runs.size());
     if (has_run) used_runs.insert(row.run);
     const std::string name = case_name(row);
-    const std::string id = (row.case_id.empty() ? name : row.case_id) + "/" +
-                           (row.target_hash.empty() ? target_of_case[row.case_id] : row.target_hash);
+    const std::string id =
+        row.case_id + "/" + (row.target_hash.empty() ? target_of_case[row.case_id] : row.target_hash);
     const std::string machine = has_run ? machine_name(runs[row.run]) : "";
     const auto [place, is_new] = places.try_emplace({id, machine}, all.cases.size());
     if (is_new) {

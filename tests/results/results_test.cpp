@@ -104,6 +104,35 @@ TEST_CASE("a journal cut at any byte gives its whole rows, once each") {
   CHECK(run_rows(results.runs)[0].missing_rows == 1);
 }
 
+TEST_CASE("a writer stops when another, which saw no lock, has replaced the file") {
+  const testing::Sandbox sandbox;
+  ResultsWriter first(sandbox.path("r.h5"));
+  first.begin(made_up_run("1"));
+  first.add(made_up_row("a", 0, "x"), false);
+  // As on another node of a file system whose locks stay within one.
+  std::filesystem::remove(sandbox.path("r.h5.beliefbench-lock"));
+  ResultsWriter second(sandbox.path("r.h5"));
+  second.begin(made_up_run("2"));
+  second.add(made_up_row("b", 0, "y"), false);
+  second.finish();
+  CHECK_THROWS_WITH(first.add(made_up_row("c", 0, "z"), false), HasText("another process has replaced it"));
+  CHECK_THROWS_WITH(first.finish(), HasText("another process has replaced it"));
+  CHECK(messages_of(read_results(sandbox.path("r.h5"))) == "ab");
+}
+
+TEST_CASE("the first release's rows get the columns that they lack") {
+  const ResultRow row = result_rows(read_results(testing::source_path("tests/data/results-v1.h5")).results).at(0);
+  CHECK(row.searches == 0);
+  CHECK(name_of(row.counting_bound) == "layers");
+}
+
+TEST_CASE("rows that name no case are repetitions of what they asked for") {
+  const std::vector<ResultRow> rows = result_rows({{{"n", Column::Integers{2, 3, 2}}}});
+  CHECK(rows[0].case_id == rows[2].case_id);
+  CHECK(rows[0].case_id != rows[1].case_id);
+  CHECK(rows[2].repetition == 1);
+}
+
 TEST_CASE("a user's own column survives another run and a merge") {
   const testing::Sandbox sandbox;
   Results results = made_up_results({made_up_run("2")}, {made_up_row("a", 0, "x")});

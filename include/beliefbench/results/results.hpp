@@ -95,7 +95,7 @@ std::vector<RunRow> run_rows(const Table& table);
 
 /// Has every declared column, with its declared type, and then any others that the file has. Includes the rows that
 /// a running or killed study has only in its journal so far. Throws InputError on a file that is no results file.
-/// `on_warning` hears of damaged lines in the journal.
+/// `on_warning` hears of damaged lines in the journal, and of a study that is not whole.
 Results read_results(const std::filesystem::path& path, const WarningHandler& on_warning = {});
 /// Replaces the file atomically.
 void write_results(const std::filesystem::path& path, const Results& results);

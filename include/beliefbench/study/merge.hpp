@@ -13,7 +13,7 @@ struct Merged {
   Results results;
   /// Rows left out because the same build has another for that repetition of that case on that machine.
   std::size_t duplicates = 0;
-  /// A line for each sign that a sharded study is not whole.
+  /// A line for each sign that a study is not whole.
   std::vector<std::string> gaps;
 };
 
