@@ -1,77 +1,98 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
+#include <cmath>
 
-#include "beliefbench/text/parse.hpp"
 #include "render/sheet_formats.hpp"
-#include "reporting/measures.hpp"
+#include "reporting/notes.hpp"
+#include "reporting/tabulator.hpp"
 #include "reporting/views.hpp"
 
 namespace beliefbench::reporting {
 namespace {
 
+/// What a table shows of each summary: a column's median, or a ratio of it.
+struct Measure {
+  enum Kind { kMedian, kOverBaseline, kOverBound };
+
+  SheetColumn head;
+  ColumnSpec column;
+  Kind kind = kMedian;
+  KeyValue baseline = {};
+};
 using Measures = std::vector<Measure>;
 
-// A summary's notes are marked once: on the first measure that they are about, or else on the first of all.
-std::string home_of_notes(const Measures& measures, Measure::Subject subject) {
-  const auto about =
-      std::find_if(measures.begin(), measures.end(), [&](const Measure& each) { return each.subject == subject; });
-  return (about == measures.end() ? measures.front() : *about).name;
+KeyValue baseline_key(const Group& summaries, const std::string& name) {
+  const std::size_t place = parse_choice(name, field_name("baseline"), names_of(summaries));
+  return group_by(summaries, {kConstruction})[place].front()->keys[kConstruction];
 }
 
-// Fills sheets whose footnotes are lettered as one.
-class CaseWriter {
- public:
-  CaseWriter(const Digest& digest, const TableOptions& options, const Measures& measures)
-      : annotator_(digest, shared_, options.format),
-        reader_(digest, options, annotator_),
-        size_home_(home_of_notes(measures, Measure::kSize)),
-        outcome_home_(home_of_notes(measures, Measure::kError)) {}
-
-  void add_cells(std::vector<SheetCell>& row, const Summary* summary, const Measures& measures) {
-    bool gap_named = false;
-    for (const Measure& measure : measures) {
-      SheetCell cell = summary == nullptr ? SheetCell::missing() : reader_.cell(*summary, measure);
-      if (cell.kind == SheetCell::Kind::kEmpty && !gap_named && (summary == nullptr || !summary->measured())) {
-        gap_named = true;
-        cell.shown = summary == nullptr ? "not run" : name_of(summary->worst.status);
-      }
-      if (summary != nullptr && measure.name == size_home_) cell.notes.merge(annotator_.on_size(*summary));
-      if (summary != nullptr && measure.name == outcome_home_) cell.notes.merge(annotator_.on_outcome(*summary));
-      row.push_back(std::move(cell));
-    }
+Measures chosen_measures(const Digest& digest, const Group& summaries, const TableOptions& options) {
+  using namespace column;
+  const Format format = options.format;
+  std::vector<ColumnSpec> columns{parameters, layers, error_tv, error_bound, seconds, peak_bytes};
+  // Programs keep the columns that they were written against.
+  if (!is_for_programs(format)) columns.insert(columns.begin() + 2, {max_width, log2_max_weight});
+  for (const ColumnSpec* featured : featured_columns(summaries)) columns.push_back(*featured);
+  if (!options.columns.empty()) columns = mapped(options.columns, std::bind_front(&Digest::column_named, &digest));
+  std::set<std::string_view> seen;
+  std::erase_if(columns, [&](const ColumnSpec& each) { return !seen.insert(each.name).second; });
+  Measures measures = mapped(columns, [&](const ColumnSpec& each) { return Measure{head_of(each, format), each}; });
+  for (const ColumnSpec& each : columns) {
+    if (!options.baseline || (subject_of(each) != Subject::kSize && subject_of(each) != Subject::kCost)) continue;
+    const SheetColumn head = head_of(each, format);
+    const std::string heading =
+        format == Format::kLatex ? head.heading + " / " + *options.baseline : "x " + head.heading;
+    measures.push_back({{head.name + "_over_baseline", heading},
+                        each,
+                        Measure::kOverBaseline,
+                        baseline_key(digest.summaries, *options.baseline)});
   }
+  if (options.baseline && measures.size() == columns.size()) {
+    throw InputError(field_name("baseline") + " divides sizes, times and memory, and " + field_name("columns") +
+                     " names none of them");
+  }
+  for (const ColumnSpec& each : {parameters_over_bound, size_over_bound}) {
+    if (options.lower_bound) measures.push_back({head_of(each, format), each, Measure::kOverBound});
+  }
+  return measures;
+}
 
-  const std::vector<std::string>& footnotes() const { return shared_.footnotes; }
-
- private:
-  Sheet shared_;
-  Annotator annotator_;
-  MeasureReader reader_;
-  std::string size_home_;
-  std::string outcome_home_;
-};
+SheetCell& add_measure(Tabulator& table, const SheetColumn& head, const Summary* summary, const Measure& measure) {
+  if (measure.kind == Measure::kMedian || summary == nullptr) return table.add_median(head, summary, measure.column);
+  SheetCell& cell = table.add(head, SheetCell::missing());
+  const double value = summary->median(measure.column);
+  if (summary->has_refuted_size()) {
+    table.note_size(*summary);
+  } else if (summary->missed_tolerance()) {
+    table.note_outcome(*summary);
+  } else if (measure.kind == Measure::kOverBound) {
+    if (summary->is_universal()) return cell = SheetCell::real(value);
+    if (summary->worst.counting_bound != BoundOfShape()) table.note("Not universal, so the lower bounds do not apply.");
+  } else if (const Summary* baseline = summary->with(kConstruction, measure.baseline);
+             baseline && baseline->comparable()) {
+    if (baseline->median(measure.column) > 0) cell = SheetCell::real(value / baseline->median(measure.column));
+  } else {
+    table.note("The baseline was not run here, or is not ranked.");
+  }
+  return cell;
+}
 
 std::string subject_words(const Measures& measures) {
-  std::vector<std::string> words;
-  for (const Measure& measure : measures) {
-    constexpr std::array kSubjects{"size", "error", "cost", "other columns"};
-    std::string word = kSubjects[measure.subject];
-    if (measure.name == "log2_max_weight") word = "largest weight";
-    if (measure.name == "test_log_likelihood") word = "test log-likelihood";
-    if (measure.kind == Measure::kOverBaseline) word = "ratio to the baseline";
-    if (measure.kind == Measure::kOverBound) word = "ratio to the lower bound";
-    if (std::find(words.begin(), words.end(), word) == words.end()) words.push_back(word);
-  }
-  std::string text = joined(words);
-  text[0] = static_cast<char>(text[0] - 'a' + 'A');
+  std::string text = joined(distinct(mapped(measures, [](const Measure& each) -> std::string {
+    if (each.kind != Measure::kMedian)
+      return each.kind == Measure::kOverBound ? "ratio to the lower bound" : "ratio to the baseline";
+    if (each.column.featured || each.column.is_log2) return each.column.quantity().label;
+    return std::array{"size", "error", "cost", "other columns"}[static_cast<int>(subject_of(each.column))];
+  })));
+  text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
   return text;
 }
 
-std::vector<std::string> case_notes(const Digest& digest, const Group& summaries, const Measures& measures,
-                                    const TableOptions& options) {
-  std::vector<std::string> notes = measure_notes(measures, options);
+std::vector<std::string> case_notes(const Group& summaries, const Measures& measures, const TableOptions& options) {
+  auto notes = column_notes(mapped(measures, [](const Measure& each) { return &each.column; }), options.format);
+  if (std::ranges::count(measures, Measure::kOverBaseline, &Measure::kind) > 0)
+    notes.push_back(fmt::format("Ratios are of medians, to {} in the same conditions.", options.baseline.value_or("")));
   std::size_t most_rows = 0;
   for (const Summary* summary : summaries) most_rows = std::max(most_rows, summary->rows.size());
   if (most_rows > 1) {
@@ -79,107 +100,76 @@ std::vector<std::string> case_notes(const Digest& digest, const Group& summaries
     notes.push_back(fmt::format("Medians over seeds and repetitions (up to {} rows){}.", most_rows,
                                 with_mad ? ", ± the median absolute deviation if it is 1% or more" : ""));
   }
-  for (std::string& note : general_notes(digest, summaries)) notes.push_back(std::move(note));
-  return notes;
+  return with_general_notes(summaries, notes);
 }
 
-// Rows get a space above them when one of the `keys` changes.
-void break_on_change(Sheet& sheet, const Summary& summary, const Summary* previous, const Keys& keys) {
-  if (previous == nullptr) return;
-  const auto differs = [&](Key key) { return summary.setting[key] != previous->setting[key]; };
-  if (std::any_of(keys.begin(), keys.end(), differs)) sheet.breaks.insert(sheet.rows.size());
-}
-
-// One row for each setting, and within it one column for each construction and measure. With a single entry in
-// `constructions`, that is null, the construction is part of the setting.
-Sheet band_sheet(const Digest& digest, const Group& summaries, const Group& constructions, const Measures& band,
-                 Format format, CaseWriter& writer) {
-  const bool pivoted = constructions.front() != nullptr;
-  const Framing framing(summaries, format, pivoted ? Keys{kInputs, kOutputs} : Keys{kInputs, kOutputs, kConstruction},
-                        pivoted ? Keys{kConstruction} : Keys{});
-  Sheet sheet = framing.sheet(subject_words(band), {});
-  for (const Summary* construction : constructions) {
-    for (const Measure& measure : band) {
-      const std::string group = pivoted ? construction->worst.construction : "";
-      sheet.columns.push_back({pivoted ? group + "." + measure.name : measure.name, measure.heading, group});
-    }
+// A summary's notes are marked once: on the first of the `noted` that they are about, or else on the first of all.
+void add_cells(Tabulator& table, const std::string& group, const Summary* summary, const Measures& band,
+               const Measures& noted) {
+  const auto is_home = [&](const Measure& measure, Subject subject) {
+    const auto about = std::ranges::find(noted, subject, [](const Measure& each) { return subject_of(each.column); });
+    return measure.head.name == (about == noted.end() ? noted.front() : *about).head.name;
+  };
+  bool needs_gap_named = summary == nullptr || !summary->measured();
+  for (const Measure& measure : band) {
+    const SheetColumn head{(group.empty() ? "" : group + ".") + measure.head.name, measure.head.heading, group};
+    SheetCell& cell = add_measure(table, head, summary, measure);
+    if (cell.kind == SheetCell::Kind::kEmpty && std::exchange(needs_gap_named, false))
+      cell.shown = summary == nullptr ? "not run" : name_of(summary->worst.status);
+    if (summary != nullptr && is_home(measure, Subject::kSize)) table.note_size(*summary);
+    if (summary != nullptr && is_home(measure, Subject::kError)) table.note_outcome(*summary);
   }
-  Keys outer_keys = varying_keys(summaries);
-  if (pivoted) outer_keys = keys_except(outer_keys, {kConstruction});
-  if (!outer_keys.empty()) outer_keys.pop_back();
-  const Summary* previous = nullptr;
-  for (const Group& group : group_by(summaries, framing.keys)) {
-    break_on_change(sheet, *group.front(), previous, outer_keys);
-    previous = group.front();
-    std::vector<SheetCell> row = framing.cells(*previous);
-    for (const Summary* construction : constructions) {
-      Setting setting = previous->setting;
-      if (pivoted) setting[kConstruction] = construction->setting[kConstruction];
-      writer.add_cells(row, digest.find(setting), band);
-    }
-    sheet.rows.push_back(std::move(row));
-  }
-  if (2 * sheet.breaks.size() >= sheet.rows.size()) sheet.breaks.clear();
-  return sheet;
 }
 
-// The constructions that go side by side, each as one of its summaries; a single null if they get rows instead.
-Group pivot_constructions(const Group& summaries, const std::string& pivot) {
+// The constructions that go side by side; none if they get rows instead.
+std::vector<Group> side_by_side(const Group& summaries, std::size_t measures, const TableOptions& options) {
   constexpr std::size_t kMostSideBySide = 10;
-  Group constructions;
-  for (const Group& group : group_by(summaries, {kConstruction})) constructions.push_back(group.front());
-  const bool suits =
-      constructions.size() > 1 && constructions.size() <= kMostSideBySide && varying_keys(summaries).size() > 1;
-  return pivot == "construction" || (pivot == "auto" && suits) ? constructions : Group{nullptr};
+  std::vector<Group> all = group_by(summaries, {kConstruction});
+  // The columns that an author asks for go in one float: in rows, if they would be too many side by side.
+  const bool crowds_a_float = options.format == Format::kLatex && !options.columns.empty() &&
+                              measures * all.size() > kMostSideBySide && summaries.size() <= kRowsInOneFloat;
+  const bool suits = all.size() > 1 && all.size() <= kMostSideBySide && varying_keys(summaries).size() > 1;
+  if (options.pivot == "none" || (options.pivot == "auto" && (!suits || crowds_a_float))) all.clear();
+  return all;
 }
 
 // Splits the measures so that a table stays about as wide as a terminal.
 std::vector<Measures> bands_of(const Measures& measures, std::size_t constructions) {
-  std::size_t width = constructions <= 2 ? 4 : constructions <= 6 ? 2 : 1;
-  if (constructions == 1) width = measures.size();
+  const std::size_t width = constructions <= 1 ? measures.size() : constructions == 2 ? 4 : constructions <= 6 ? 2 : 1;
   std::vector<Measures> bands;
   for (const Measure& measure : measures) {
-    const bool new_kind =
-        !bands.empty() && measure.kind >= Measure::kOverBaseline && measure.kind != bands.back().back().kind;
-    if (bands.empty() || bands.back().size() == width || new_kind) bands.emplace_back();
+    if (bands.empty() || bands.back().size() == width || measure.kind != bands.back().back().kind) bands.emplace_back();
     bands.back().push_back(measure);
   }
   return bands;
 }
 
-Sheet tidy_sheet(const Digest& digest, const Group& summaries, Measures measures, const TableOptions& options) {
-  const Framing framing(summaries, options.format, {});
-  Sheet sheet = framing.sheet("Cases", {{"status"}, {"network_kind"}, {"size_origin"}, {"ranked"}, {"measured_rows"}});
-  std::erase_if(measures, [&](const Measure& measure) {
-    return std::any_of(sheet.columns.begin(), sheet.columns.end(),
-                       [&](const auto& each) { return each.name == measure.name; });
-  });
-  for (const Measure& measure : measures) {
-    sheet.columns.push_back({measure.name});
-    if (measure.kind != Measure::kMedian) continue;
-    for (const char* suffix : {"_min", "_max", "_mad"}) sheet.columns.push_back({measure.name + suffix});
-  }
-  Annotator annotator(digest, sheet, options.format);
-  MeasureReader reader(digest, options, annotator);
-  for (const Summary* summary : summaries) {
-    const ResultRow& worst = summary->worst;
-    std::vector<SheetCell> row = framing.cells(*summary);
-    row.insert(row.end(),
-               {with_notes(SheetCell::text(name_of(worst.status)), annotator.on_all(*summary)),
-                SheetCell::text(name_of(worst.network_kind)), SheetCell::text(name_of(worst.size_origin)),
-                SheetCell::boolean(summary->ranked()),
-                SheetCell::integer(summary->measured() ? static_cast<std::int64_t>(summary->rows.size()) : 0)});
+Sheet tidy_sheet(const Digest& digest, const Group& summaries, const Measures& measures, const TableOptions& options) {
+  // A table without rows has its columns all the same.
+  const ResultRow no_row;
+  const Summary blank{digest, key_values(no_row, {}), {}, {}, no_row};
+  Tabulator table(summaries, options, {});
+  for (const Summary* summary : summaries.empty() ? Group{&blank} : summaries) {
+    table.start_row(*summary);
+    table.add({"status"}, SheetCell::text(name_of(summary->worst.status)));
+    table.note_size(*summary);
+    table.note_outcome(*summary);
+    table.add({"network_kind"}, SheetCell::text(name_of(summary->worst.network_kind)));
+    table.add({"size_origin"}, SheetCell::text(name_of(summary->worst.size_origin)));
+    table.add({"ranked"}, SheetCell::boolean(summary->ranked()));
+    table.add({"measured_rows"}, SheetCell::integer(summary->measured() ? std::ssize(summary->rows) : 0));
     for (const Measure& measure : measures) {
-      const bool empty = row.emplace_back(reader.cell(*summary, measure)).kind == SheetCell::Kind::kEmpty;
-      if (measure.kind != Measure::kMedian) continue;
-      const Spread spread = digest.spread(*summary, measure.column);
-      for (const double value : {spread.least, spread.most, spread.mad}) {
-        row.push_back(empty ? SheetCell::missing() : SheetCell::real(value));
-      }
+      if (table.has_in_row(measure.head.name)) continue;
+      add_measure(table, measure.head, summary, measure);
+      if (measure.kind != Measure::kMedian || digest.holds_text(measure.column)) continue;
+      const Spread spread = summary->spread(measure.column);
+      table.add({measure.head.name + "_min"}, SheetCell::real(spread.least));
+      table.add({measure.head.name + "_max"}, SheetCell::real(spread.most));
+      table.add({measure.head.name + "_mad"}, SheetCell::real(spread.mad));
     }
-    sheet.rows.push_back(std::move(row));
   }
-  sheet.notes = case_notes(digest, summaries, measures, options);
+  Sheet sheet = table.end("Cases", case_notes(summaries, measures, options));
+  sheet.rows.resize(summaries.size());
   return sheet;
 }
 
@@ -191,27 +181,35 @@ std::vector<Sheet> case_sheets(const Digest& digest, const Group& summaries, con
   if (for_programs && (options.pivot != "construction" || summaries.empty()))
     return {tidy_sheet(digest, summaries, measures, options)};
   if (summaries.empty()) return {};
-  Group constructions = pivot_constructions(summaries, options.pivot);
+  const std::vector<Group> constructions = side_by_side(summaries, measures.size(), options);
+  const Keys across = constructions.empty() ? Keys{} : Keys{kConstruction};
   // LaTeX floats drift apart, so each carries its own notes; otherwise the last table has them for all.
   const bool apart = options.format == Format::kLatex;
-  // The columns that an author asks for go in one float: in rows, if they would be too many side by side.
-  constexpr std::size_t kMostFloatColumns = 10;
-  const bool is_one_float = apart && !options.columns.empty();
-  if (is_one_float && options.pivot == "auto" && measures.size() * constructions.size() > kMostFloatColumns &&
-      summaries.size() <= kRowsInOneFloat) {
-    constructions = {nullptr};
-  }
+  const bool is_one_table = for_programs || (apart && !options.columns.empty());
   const std::vector<Measures> bands =
-      for_programs || is_one_float ? std::vector<Measures>{measures} : bands_of(measures, constructions.size());
-  CaseWriter common_writer(digest, options, measures);
+      is_one_table ? std::vector(1, measures) : bands_of(measures, constructions.size());
+  Tabulator table(summaries, options, {kInputs, kOutputs, kConstruction}, across);
+  const std::vector<Group> rows = group_by(summaries, table.keys());
+  // Rows get a space above them when a key other than the last changes, unless most would.
+  Keys outer_keys = without(varying_keys(summaries), across);
+  if (!outer_keys.empty()) outer_keys.pop_back();
+  const bool has_breaks = 2 * (group_by(summaries, outer_keys).size() - 1) < rows.size();
   std::vector<Sheet> sheets;
   for (const Measures& band : bands) {
-    CaseWriter own_writer(digest, options, band);
-    CaseWriter& writer = apart ? own_writer : common_writer;
-    Sheet& sheet = sheets.emplace_back(band_sheet(digest, summaries, constructions, band, options.format, writer));
-    if (!apart && sheets.size() < bands.size()) continue;
-    sheet.footnotes = writer.footnotes();
-    sheet.notes = case_notes(digest, summaries, apart ? band : measures, options);
+    const Measures& noted = apart ? band : measures;
+    const Summary* previous = rows.front().front();
+    for (const Group& row : rows) {
+      const Summary& first = *row.front();
+      if (has_breaks && group_by({std::exchange(previous, &first), &first}, outer_keys).size() > 1) table.add_break();
+      table.start_row(first);
+      if (constructions.empty()) add_cells(table, "", &first, band, noted);
+      for (const Group& own : constructions)
+        add_cells(table, own.front()->worst.construction, first.with(kConstruction, own.front()->keys[kConstruction]),
+                  band, noted);
+    }
+    sheets.push_back(apart || &band == &bands.back()
+                         ? table.end(subject_words(band), case_notes(summaries, noted, options))
+                         : table.end_part(subject_words(band)));
   }
   return sheets;
 }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <map>
-#include <string>
-#include <vector>
 
 #include "beliefbench/reporting/results_table.hpp"
-#include "reporting/setting.hpp"
+#include "reporting/cells.hpp"
+#include "reporting/keys.hpp"
+#include "reporting/lists.hpp"
 #include "results/newest.hpp"
 
 namespace beliefbench::reporting {
@@ -20,15 +20,20 @@ struct Spread {
 
 Spread spread_of(std::vector<double> values);
 
-/// The rows of one setting and one build: they differ in seed and repetition alone.
+class Digest;
+using Rows = std::vector<const ResultRow*>;
+
+/// The rows that agree in every key, from one build: they differ in seed and repetition alone.
 struct Summary {
-  Setting setting;
-  /// The rows that figures come from, as places in the Digest: those that were measured, or all if none was.
-  std::vector<std::size_t> rows;
-  std::vector<std::size_t> unmeasured_rows;
+  const Digest& digest;
+  KeyValues keys;
+  /// The rows that figures come from: those that were measured, or all if none was.
+  Rows rows;
+  Rows unmeasured_rows;
   /// The one of `rows` with the worst status. It stands for all in what they share.
   const ResultRow& worst;
-  std::string build_id;
+  /// Its construction has changed, and the later version was measured on other targets or sizes only.
+  bool is_outdated = false;
 
   bool measured() const { return was_measured(worst); }
   /// With a budget, or fitted: size is traded for error, and the tolerance is not expected to be met.
@@ -39,9 +44,28 @@ struct Summary {
   }
   bool missed_tolerance() const { return measured() && worst.status != Status::kOk && !trades_off() && !smoothed(); }
   bool has_refuted_size() const { return worst.size_origin == SizeOrigin::kRefuted && !trades_off(); }
+  bool is_universal() const { return !trades_off() && std::holds_alternative<CountingBound>(worst.counting_bound); }
   /// Whether it may take part in ratios and rankings.
   bool comparable() const { return !missed_tolerance() && !has_refuted_size(); }
   bool ranked() const { return measured() && comparable(); }
+
+  const RunRow& run() const;
+  /// The summary that differs from this one in that key alone; null if there is none.
+  const Summary* with(Key key, const KeyValue& value) const;
+
+  /// The column must hold numbers.
+  Spread spread(const ColumnSpec& column) const;
+  double median(const ColumnSpec& column) const { return spread(column).median; }
+  /// Whether the median is under the column's bound, and so no measurement.
+  bool is_under_bound(const ColumnSpec& column) const { return column.bound && median(column) < median(*column.bound); }
+  /// The median, or if it is under the bound, the most that the true median can be.
+  double safe_median(const ColumnSpec& column) const;
+  /// That, with the sign that makes less better.
+  double loss(const ColumnSpec& column) const {
+    return safe_median(column) * (column.better == Better::kHigher ? -1 : 1);
+  }
+  /// The notes of the column's doubts that apply to a row.
+  std::vector<std::string> doubts(const ColumnSpec& column) const;
 };
 
 using Group = std::vector<const Summary*>;
@@ -53,56 +77,40 @@ class Digest {
   Digest(const Digest&) = delete;
   Digest& operator=(const Digest&) = delete;
 
-  /// The columns of /results, and `seconds`, the sum of building and evaluating.
-  const Table& table() const { return table_; }
-  const ResultRow& row(std::size_t index) const { return rows_[index]; }
-  const std::vector<RunRow>& runs() const { return runs_; }
-  const RunRow& run_of(const ResultRow& row) const { return beliefbench::run_of(row, runs_); }
-
-  /// In the order of their settings. They point into this object.
-  Group summaries() const;
-  /// The keys in which they differ.
-  const Keys& varying() const { return varying_; }
-  /// Null if there is none.
-  const Summary* find(const Setting& setting) const;
-  /// NaN if it was not measured. The column must hold numbers.
-  double value(std::size_t row, const std::string& column) const;
-  Spread spread(const Summary& summary, const std::string& column) const;
-
-  /// Whether the column is an error whose median is under its bound, and so no measurement.
-  bool is_under_bound(const Summary& summary, const std::string& column) const;
-  /// The median, or for such an error the most that the true median can be.
-  double safe_median(const Summary& summary, const std::string& column) const;
-
+  /// A declared column, or one that a user added to the file. Throws InputError if there is none.
+  ColumnSpec column_named(const std::string& name) const;
+  bool holds_text(const ColumnSpec& column) const;
+  /// A value as the file has it; NaN for a column that files do not hold.
+  Cell stored(const ResultRow& row, const ColumnSpec& column) const;
   /// A number for each construction or fitted family; the library's own have the same in every file.
-  std::size_t colour_of(const std::string& construction) const;
-  /// How many rows gave way to newer ones of the same setting that they could not be pooled with.
-  std::size_t older_rows() const { return older_rows_; }
+  std::size_t colour_of(const std::string& construction) const { return families_.at(family_of(construction)); }
+
+  const std::vector<RunRow> runs;
+  std::vector<ResultRow> rows;
+  /// In the order of their keys.
+  Group summaries;
+  /// Those that do not trade size for error.
+  Group exact;
+  /// The keys in which the summaries differ.
+  Keys varying;
+  /// How many rows that meet the filters gave way to newer ones.
+  std::size_t older_rows;
 
  private:
-  Summary summarise(Setting setting, std::vector<std::size_t> rows);
+  Summary summarise(KeyValues keys, Rows alike) const;
 
   Table table_;
-  std::vector<ResultRow> rows_;
-  std::vector<RunRow> runs_;
   std::map<std::string, std::size_t> families_;
-  Keys varying_;
-  std::vector<Summary> summaries_;
-  std::size_t older_rows_ = 0;
+  std::vector<Summary> storage_;
 };
 
 /// Sorts summaries into groups that agree in `keys`, keeping their order within each.
-std::vector<Group> group_by(const Group& summaries, const Keys& keys);
-/// Those that agree in all but the `ignored` keys.
-inline std::vector<Group> group_ignoring(const Group& summaries, const Keys& ignored) {
-  return group_by(summaries, keys_except(all_keys(), ignored));
-}
+std::vector<Group> group_by(Group summaries, Keys keys);
+/// The keys in which they differ.
 Keys varying_keys(const Group& summaries);
-
-template <class Test>
-Group those_that(Group summaries, Test test) {
-  std::erase_if(summaries, [&](const Summary* summary) { return !test(*summary); });
-  return summaries;
-}
+/// Of their constructions, each once and in order.
+std::vector<std::string> names_of(const Group& summaries);
+/// The columns that ask to be shown wherever they were measured, and were for one of these.
+std::vector<const ColumnSpec*> featured_columns(const Group& summaries);
 
 }  // namespace beliefbench::reporting

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "beliefbench/render/page.hpp"
-#include "reporting/digest.hpp"
 #include "reporting/ranking.hpp"
 
 namespace beliefbench::reporting {
@@ -20,7 +15,7 @@ std::vector<Term> caveats_of(const Ranking& ranking);
 /// A line on what each construction is.
 std::vector<Term> construction_terms(const Group& summaries);
 
-/// "a", "a and b", "a, b and c"; a long list ends in a count.
-std::string listed(std::vector<std::string> names);
+/// Such as {"2 ok", "1 timeout"}, from a word for each thing. Empty words are not counted.
+std::vector<std::string> tally(const std::vector<std::string>& words);
 
 }  // namespace beliefbench::reporting

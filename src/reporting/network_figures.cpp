@@ -3,25 +3,16 @@
 #include "beliefbench/reporting/network_view.hpp"
 #include "render/escape.hpp"
 #include "render/sheet_formats.hpp"
+#include "reporting/cells.hpp"
 
 namespace beliefbench {
-
-namespace {
-
-SheetCell figure_cell(const Cell& value) {
-  if (const auto* text = std::get_if<std::string>(&value)) return SheetCell::text(*text);
-  if (const auto* real = std::get_if<double>(&value)) return SheetCell::real(*real);
-  return SheetCell::integer(std::get<std::int64_t>(value));
-}
-
-}  // namespace
 
 std::string render_figures(std::span<const NetworkFigure> figures, Format format) {
   if (format == Format::kJson) {
     Sheet sheet{.rows = {{}}};
     for (const auto& [name, value, caveat] : figures) {
       sheet.columns.push_back({name});
-      const SheetCell cell = figure_cell(value);
+      const SheetCell cell = reporting::stored_cell(value);
       sheet.rows[0].push_back(caveat.empty() ? cell
                                              : cell.with_note(sheet.footnote(fmt::format("{} {}", name, caveat))));
     }

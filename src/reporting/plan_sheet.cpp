@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "beliefbench/reporting/results_table.hpp"
-#include "reporting/row_filter.hpp"
+#include "reporting/cells.hpp"
 #include "study/setting_specs.hpp"
 #include "text/units.hpp"
 

@@ -1,26 +1,23 @@
 #pragma once
 
-#include <optional>
+#include <cmath>
+#include <utility>
 #include <vector>
 
 namespace beliefbench::reporting {
 
-struct Observation {
-  double x;
-  double y;
-};
+/// Values of x and y, which must be positive.
+using Observations = std::vector<std::pair<double, double>>;
 
 /// y = coefficient x^exponent, by least squares on the logarithms.
 struct PowerLaw {
-  double coefficient;
-  double exponent;
-  /// The exponent's 95% confidence interval, from Student's t.
-  double low;
-  double high;
-  double r_squared;
+  double coefficient = NAN;
+  double exponent = NAN;
+  double reach = NAN;  ///< Half the exponent's 95% confidence interval, from Student's t.
+  double r_squared = NAN;
 };
 
-/// All values must be positive. Nothing if x takes fewer than three values, since an interval needs that many.
-std::optional<PowerLaw> fit_power_law(const std::vector<Observation>& observations);
+/// All NaN if x takes fewer than three values, since an interval needs that many.
+PowerLaw fit_power_law(const Observations& observations);
 
 }  // namespace beliefbench::reporting

@@ -1,16 +1,11 @@
 #include <fmt/format.h>
 
-#include <set>
-
-#include "beliefbench/reporting/results_table.hpp"
-#include "beliefbench/text/parse.hpp"
 #include "io/file_formats.hpp"
 #include "io/output_check.hpp"
 #include "reporting/findings.hpp"
-#include "reporting/row_filter.hpp"
+#include "reporting/notes.hpp"
 #include "reporting/study_figures.hpp"
 #include "reporting/views.hpp"
-#include "results/gaps.hpp"
 #include "system/atomic_file.hpp"
 
 namespace beliefbench {
@@ -31,52 +26,36 @@ void add_section(std::vector<Section>& sections, Section section) {
     sections.push_back(std::move(section));
 }
 
-std::string status_counts(const Digest& digest) {
-  std::map<std::string, std::size_t> counts;
-  std::map<std::string, std::size_t> misses_by_cause;
-  for (std::size_t index = 0; index < digest.table().rows(); ++index) {
-    const ResultRow& row = digest.row(index);
-    ++counts[name_of(row.status)];
-    if (row.status != Status::kAboveTolerance) continue;
-    if (row.weight_bits > 0 || row.noise > 0) {
-      ++misses_by_cause["had their weights rounded or made noisy"];
-    } else if (row.size_origin == SizeOrigin::kRefuted) {
-      ++misses_by_cause["have a size that rests on a refuted theorem"];
-    }
-  }
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& entry : counts) parts.push_back(fmt::format("{} {}", entry.second, entry.first));
-  std::vector<std::string> causes;
-  causes.reserve(misses_by_cause.size());
-  for (const auto& [cause, count] : misses_by_cause) causes.push_back(fmt::format("{} {}", count, cause));
-  const std::string cause = causes.empty() ? "" : " Of those above the tolerance, " + listed(causes) + ".";
-  return parts.empty() ? "No rows." : "Rows: " + joined(parts) + "." + cause;
+std::string status_counts(const std::vector<ResultRow>& rows) {
+  if (rows.empty()) return "No rows.";
+  const std::vector<std::string> causes = tally(mapped(rows, [](const ResultRow& row) -> std::string {
+    if (row.status != Status::kAboveTolerance) return "";
+    if (row.weight_bits > 0 || row.noise > 0) return "had their weights rounded or made noisy";
+    return row.size_origin == SizeOrigin::kRefuted ? "have a size that rests on a refuted theorem" : "";
+  }));
+  return fmt::format("Rows: {}.{}",
+                     joined(tally(mapped(rows, [](const ResultRow& row) { return name_of(row.status); }))),
+                     causes.empty() ? "" : " Of those above the tolerance, " + listed(causes) + ".");
 }
 
 // A row for each run that the tables draw on, and before them, once, what all those runs share.
 std::vector<Sheet> provenance_sheets(const Digest& digest) {
-  const Table runs = to_table(digest.runs());
-  std::set<std::size_t> used;
-  for (std::size_t index = 0; index < digest.table().rows(); ++index) {
-    const std::int64_t run = digest.row(index).run;
-    if (run >= 0 && static_cast<std::size_t>(run) < runs.rows()) used.insert(run);
+  std::set<std::int64_t> used;
+  for (const ResultRow& row : digest.rows) {
+    if (row.run >= 0 && row.run < std::ssize(digest.runs)) used.insert(row.run);
   }
   if (used.empty()) return {};
   Sheet shared{used.size() == 1 ? "The run" : "What all runs share", {{"item"}, {"value"}}};
-  Sheet each{"Runs", {{"run"}}};
-  for (const std::size_t run : used) each.rows.push_back({SheetCell::integer(static_cast<std::int64_t>(run))});
-  for (const Column& column : runs.columns) {
-    std::set<std::string> values;
-    for (const std::size_t run : used) values.insert(stored_cell(column.cell(run)).exact);
-    if (values.size() == 1) {
-      if (!values.begin()->empty())
-        shared.rows.push_back({SheetCell::text(column.name), SheetCell::text(*values.begin())});
-      continue;
+  Sheet each{"Runs", {{"run"}}, mapped(used, [](std::int64_t run) { return std::vector{SheetCell::integer(run)}; })};
+  for (const Column& column : to_table(digest.runs).columns) {
+    const std::vector<SheetCell> cells = mapped(used, [&](std::int64_t run) { return stored_cell(column.cell(run)); });
+    const std::string& first = cells.front().exact;
+    if (std::ranges::count(cells, first, &SheetCell::exact) < std::ssize(cells)) {
+      each.columns.push_back({column.name});
+      for (std::size_t row = 0; row < cells.size(); ++row) each.rows[row].push_back(cells[row]);
+    } else if (!first.empty()) {
+      shared.rows.push_back({SheetCell::text(column.name), SheetCell::text(first)});
     }
-    each.columns.push_back({column.name});
-    auto row = each.rows.begin();
-    for (const std::size_t run : used) (row++)->push_back(stored_cell(column.cell(run)));
   }
   return used.size() == 1 ? std::vector{shared} : std::vector{shared, each};
 }
@@ -87,33 +66,30 @@ std::vector<Sheet> provenance_sheets(const Digest& digest) {
 Page results_report(const Results& results, const std::string& title, const RowFilters& filters) {
   using namespace reporting;
   const Digest digest(results, filters);
-  const Group exact = those_that(digest.summaries(), [](const Summary& each) { return !each.trades_off(); });
-  TableOptions options{Format::kHtml};
-  options.lower_bound = true;
-  Page page{title, status_counts(digest) + (filters.empty() ? "" : " Filters: " + joined(filters, "; ") + ".")};
-  for (const std::string& gap : gaps_in(digest.runs())) page.subtitle += " Not whole: " + gap + ".";
+  const TableOptions options{.format = Format::kHtml, .lower_bound = true};
+  Page page{title, status_counts(digest.rows) + (filters.empty() ? "" : " Filters: " + joined(filters, "; ") + ".")};
+  for (const std::string& gap : gap_notes(digest)) page.subtitle += " " + gap;
 
   const Ranking ranking(digest);
   // A study of budgets or fits may have few exact cases or sizes, and then its Pareto section is the answer.
-  const bool trades_off = exact.size() < digest.summaries().size();
-  if (!trades_off || ranking.ranked().size() > 1)
+  const bool trades_off = digest.exact != digest.summaries;
+  if (!trades_off || ranking.ranked.size() > 1)
     add_section(page.opening, {.title = "Findings", .terms = findings_of(ranking, true)});
   add_section(page.opening, {.title = "The constructions",
-                             .sheets = ranking.headline().empty() ? std::vector<Sheet>()
-                                                                  : std::vector{summary_sheet(ranking, options.format)},
-                             .terms = construction_terms(digest.summaries())});
-  if (!trades_off || group_by(ranking.series(), {kOutputs}).size() > 1)
+                             .sheets = ranking.headline.empty() ? std::vector<Sheet>()
+                                                                : std::vector{summary_sheet(ranking, options.format)},
+                             .terms = construction_terms(digest.summaries)});
+  if (!trades_off || group_by(ranking.series, {kOutputs}).size() > 1)
     add_section(page.sections, {"Overview", {}, overview_figures(ranking)});
   add_section(page.sections,
               {"Error against parameters", {}, tradeoff_figures(digest), {pareto_sheet(digest, options)}});
   add_section(page.sections, {"Against n", {}, growth_figures(digest, kOutputs)});
   add_section(page.sections, {"Against k", {}, growth_figures(digest, kInputs)});
-  add_section(page.sections, {"Sharpness", {}, sharpness_figures(digest), {sharpness_sheet(digest, options.format)}});
+  add_section(page.sections, {"Sharpness", {}, sharpness_figures(digest), {sharpness_sheet(digest, options)}});
   add_section(page.sections, {"Bits", {}, precision_figures(digest)});
-  add_section(page.sections, {"Threads", {}, thread_figures(digest), {thread_sheet(digest, options.format)}});
-  add_section(page.sections, {"Cases", {}, {}, case_sheets(digest, exact, options)});
-  add_section(page.sections,
-              {"Scaling laws", {}, {}, {formula_sheet(digest, options.format), fit_sheet(digest, options.format)}});
+  add_section(page.sections, {"Threads", {}, thread_figures(digest), {thread_sheet(digest, options)}});
+  add_section(page.sections, {"Cases", {}, {}, case_sheets(digest, digest.exact, options)});
+  add_section(page.sections, {"Scaling laws", {}, {}, {formula_sheet(digest, options), fit_sheet(digest, options)}});
   add_section(page.sections, {"Provenance", {}, {}, provenance_sheets(digest)});
   return page;
 }

@@ -2,18 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
-#include <functional>
-#include <limits>
 #include <numeric>
-#include <set>
-#include <utility>
 
-#include "beliefbench/model/errors.hpp"
 #include "beliefbench/targets/generators.hpp"
-#include "beliefbench/text/parse.hpp"
-#include "reporting/setting.hpp"
+#include "reporting/cells.hpp"
+#include "reporting/keys.hpp"
+#include "reporting/lists.hpp"
 
 namespace beliefbench::reporting {
 namespace {
@@ -44,47 +39,43 @@ RowTest comparison_test(const Column& column, const Condition& condition) {
   }
   const double limit = parse_real(condition.value, "the filter on " + column.name);
   return [&column, limit, relation = condition.relation](std::size_t row) {
-    const double value = stored_number(column, row);
+    const double value = number_in(column.cell(row));
     return (relation.ends_with('=') && value == limit) || (relation.starts_with('<') ? value < limit : value > limit);
   };
 }
 
 // Whole numbers are compared as such, since a seed can have more digits than a double.
 RowTest number_test(const Column& column, const std::string& list) {
-  constexpr std::int64_t kMost = std::numeric_limits<std::int64_t>::max();
   const std::string what = "the filter on " + column.name;
-  const auto* integers = std::get_if<Column::Integers>(&column.values);
-  std::set<std::int64_t> wanted_integers;
-  std::set<double> wanted_reals;
+  std::set<Cell> wanted;
   bool wants_none = false;
   for (const std::string& part : split(list, ',')) {
     if (part == "none") {
       wants_none = true;
-    } else if (integers != nullptr) {
-      for (const std::int64_t value : parse_integer_list(part, what, 0, kMost)) wanted_integers.insert(value);
+    } else if (std::holds_alternative<Column::Reals>(column.values)) {
+      wanted.insert(parse_real(part, what));
     } else {
-      wanted_reals.insert(parse_real(part, what));
+      for (const std::int64_t value : parse_integer_list(part, what, 0, INT64_MAX)) wanted.insert(value);
     }
   }
   return [=, &column](std::size_t row) {
-    if (std::isnan(stored_number(column, row))) return wants_none;
-    return integers != nullptr ? wanted_integers.contains((*integers)[row])
-                               : wanted_reals.contains(stored_number(column, row));
+    return std::isnan(number_in(column.cell(row))) ? wants_none : wanted.contains(column.cell(row));
   };
 }
 
 RowTest text_test(const Column& column, const std::string& list) {
   const auto& texts = std::get<Column::Texts>(column.values);
   std::set<std::string> present(texts.begin(), texts.end());
-  const bool by_family = column.name == "construction";
+  const bool by_family = column.name == column::construction.name;
+  const bool is_target = column.name == column::target.name;
   if (by_family) {
     for (const std::string& text : texts) present.insert(family_of(text));
   }
   // A file's name may have a comma in it.
   std::set<std::string> wanted;
   for (std::string part : present.contains(list) ? std::vector{list} : split(list, ',')) {
-    if (column.name == "target" && !present.contains(part) && is_generator(part)) part = canonical_generator(part);
-    if ((by_family || column.name == "target") && !present.contains(part) && !present.empty()) {
+    if (is_target && !present.contains(part) && is_generator(part)) part = canonical_generator(part);
+    if ((by_family || is_target) && !present.contains(part) && !present.empty()) {
       const std::vector<std::string> names(present.begin(), present.end());
       throw InputError("in this file: " + unknown_name_message(column.name, part, names));
     }
@@ -118,9 +109,9 @@ const Column& RowColumns::at(const std::string& name, const std::string& what) {
   }
   const Table wanted{{all_names.at(name, what)}};
   std::vector<std::size_t> run_of_row(results_.results.rows(), runs.size() - 1);
-  if (const Column* run = results_.results.find("run")) {
+  if (const Column* run = results_.results.find(column::run.name)) {
     for (std::size_t row = 0; row < run_of_row.size(); ++row) {
-      const double number = stored_number(*run, row);
+      const double number = number_in(run->cell(row));
       if (number >= 0 && number < static_cast<double>(runs.size())) run_of_row[row] = static_cast<std::size_t>(number);
     }
   }
@@ -135,33 +126,15 @@ std::vector<std::size_t> matching_rows(const Results& results, const RowFilters&
   return rows;
 }
 
-Results filtered(const Results& results, const RowFilters& filters) {
-  return {select_rows(results.results, matching_rows(results, filters)), results.runs};
-}
-
 Results newest_filtered(const Results& results, const RowFilters& filters) {
-  RowFilters on_runs;
-  RowFilters on_rows;
-  for (const std::string& filter : filters) {
-    const std::string column = parse_condition(filter).column;
-    (column == "run" || results.results.find(column) == nullptr ? on_runs : on_rows).push_back(filter);
-  }
-  const Results newest =
-      on_runs.empty() ? newest_measurements(results) : newest_measurements(filtered(results, on_runs));
-  return filtered(newest, on_rows);
-}
-
-double stored_number(const Column& column, std::size_t row) {
-  if (const auto* reals = std::get_if<Column::Reals>(&column.values)) return (*reals)[row];
-  const std::int64_t value = std::get<Column::Integers>(column.values)[row];
-  return value == -1 ? NAN : static_cast<double>(value);
-}
-
-SheetCell stored_cell(const Cell& cell) {
-  if (const auto* text = std::get_if<std::string>(&cell)) return SheetCell::text(*text);
-  if (const auto* real = std::get_if<double>(&cell)) return SheetCell::real(*real);
-  const std::int64_t value = std::get<std::int64_t>(cell);
-  return value == -1 ? SheetCell::missing() : SheetCell::integer(value);
+  const auto is_on_runs = [&](const std::string& filter) {
+    const std::string name = parse_condition(filter).column;
+    return name == column::run.name || results.results.find(name) == nullptr;
+  };
+  const auto filtered = [](const Results& all, const RowFilters& some) {
+    return Results{select_rows(all.results, matching_rows(all, some)), all.runs};
+  };
+  return filtered(newest_measurements(filtered(results, those_that(filters, is_on_runs))), filters);
 }
 
 }  // namespace beliefbench::reporting

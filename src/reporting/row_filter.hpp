@@ -23,15 +23,8 @@ class RowColumns {
 
 /// The rows that meet every filter.
 std::vector<std::size_t> matching_rows(const Results& results, const RowFilters& filters);
-Results filtered(const Results& results, const RowFilters& filters);
 
 /// The newest measurements that meet every filter. Filters on /runs come first, so that they can choose an older build.
 Results newest_filtered(const Results& results, const RowFilters& filters);
-
-/// A value of a column of numbers; NaN if it was not measured.
-double stored_number(const Column& column, std::size_t row);
-
-/// A stored value as a cell; what was not measured is missing.
-SheetCell stored_cell(const Cell& cell);
 
 }  // namespace beliefbench::reporting

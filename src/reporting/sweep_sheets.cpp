@@ -1,97 +1,71 @@
 // What a study shows by varying the threads or the sharpness of the same cases.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
-#include "reporting/measures.hpp"
+#include "reporting/notes.hpp"
+#include "reporting/tabulator.hpp"
 #include "reporting/views.hpp"
+#include "study/setting_specs.hpp"
 
 namespace beliefbench::reporting {
 
-std::vector<Group> thread_series(const Digest& digest) {
-  std::vector<Group> series = group_ignoring(digest.summaries(), {kThreads});
-  std::erase_if(series, [](const Group& group) { return group.size() < 2; });
-  return series;
-}
-
-SpeedUp speed_up(const Digest& digest, const Group& series, const Summary& summary, const std::string& column) {
-  const auto fewest = std::find_if(series.begin(), series.end(), [](const Summary* each) { return each->measured(); });
-  if (!summary.measured() || !summary.comparable() || !(*fewest)->comparable()) return {NAN, NAN};
-  const double factor = digest.spread(**fewest, column).median / digest.spread(summary, column).median;
+SpeedUp speed_up(const Group& series, const Summary& summary, const ColumnSpec& column) {
+  const auto fewest = std::ranges::find_if(series, &Summary::measured);
+  if (!summary.ranked() || !(*fewest)->ranked()) return {NAN, NAN};
+  const double factor = (*fewest)->median(column) / summary.median(column);
   return {factor, factor * static_cast<double>((*fewest)->worst.threads) / static_cast<double>(summary.worst.threads)};
 }
 
-Sheet thread_sheet(const Digest& digest, Format format) {
-  const std::vector<Group> all_series = thread_series(digest);
+Sheet thread_sheet(const Digest& digest, const TableOptions& options) {
+  const std::vector<Group> all_series = those_that(group_by(digest.summaries, all_keys_but({kThreads})),
+                                                   [](const Group& each) { return each.size() > 1; });
   Group summaries;
-  for (const Group& series : all_series) summaries.insert(summaries.end(), series.begin(), series.end());
-  const Framing framing(summaries, format, {kInputs, kOutputs, kConstruction}, {kThreads});
-  Sheet sheet = framing.sheet("Threads", {{"threads"},
-                                          {"seconds", "time", "build and evaluate"},
-                                          {"speed_up", "speed-up", "build and evaluate"},
-                                          {"efficiency", "efficiency", "build and evaluate"},
-                                          {"eval_seconds", "time", "evaluate"},
-                                          {"eval_speed_up", "speed-up", "evaluate"},
-                                          {"eval_efficiency", "efficiency", "evaluate"}});
-  const TableOptions options{format};
-  Annotator annotator(digest, sheet, format);
-  MeasureReader reader(digest, options, annotator);
+  for (const Group& series : all_series) append(summaries, series);
+  Tabulator table(summaries, options, {kInputs, kOutputs, kConstruction}, {kThreads});
   for (const Group& series : all_series) {
-    sheet.breaks.insert(sheet.rows.size());
+    table.add_break();
     for (const Summary* summary : series) {
-      std::vector<SheetCell> row = framing.cells(*summary);
-      row.back().notes = annotator.on_all(*summary);
-      row.push_back(summary->setting[kThreads].cell);
-      const std::int64_t cores = digest.run_of(summary->worst).cores;
-      if (cores > 0 && summary->worst.threads > cores)
-        row.back().notes = {annotator.footnote("More threads than cores.")};
-      for (const char* column : {"seconds", "eval_seconds"}) {
-        const SpeedUp gain = speed_up(digest, series, *summary, column);
-        SheetCell efficiency = SheetCell::real(gain.efficiency);
-        if (std::isfinite(gain.efficiency)) efficiency.shown = fmt::format("{:.0f}%", 100 * gain.efficiency);
-        row.insert(row.end(),
-                   {reader.cell(*summary, measure_named(digest, column)), SheetCell::real(gain.factor), efficiency});
-      }
-      sheet.rows.push_back(std::move(row));
+      table.start_row(*summary);
+      table.note_size(*summary);
+      table.note_outcome(*summary);
+      table.add(key_column(kThreads), summary->keys[kThreads].cell);
+      if (summary->run().cores > 0 && summary->worst.threads > summary->run().cores)
+        table.note("More threads than cores.");
+      const auto add_time = [&](const ColumnSpec& time, const std::string& prefix, const std::string& group) {
+        const SpeedUp gain = speed_up(series, *summary, time);
+        table.add_median({std::string(time.name), "time", group}, summary, time);
+        table.add({prefix + "speed_up", "speed-up", group}, SheetCell::real(gain.factor));
+        SheetCell& share = table.add({prefix + "efficiency", "efficiency", group}, SheetCell::real(gain.efficiency));
+        if (std::isfinite(gain.efficiency)) share.shown = fmt::format("{:.0f}%", 100 * gain.efficiency);
+      };
+      add_time(column::seconds, "", "build and evaluate");
+      add_time(column::eval_seconds, "eval_", "evaluate");
     }
   }
-  sheet.notes = general_notes(digest, summaries);
-  sheet.notes.insert(
-      sheet.notes.begin(),
-      "Speed-up is of medians, against the fewest threads measured; efficiency is its share of the ideal.");
-  return sheet;
+  const char* note =
+      "Speed-up is of medians, against the fewest threads measured; efficiency is its share of the ideal.";
+  return table.end("Threads", with_general_notes(summaries, {note}));
 }
 
-Sheet sharpness_sheet(const Digest& digest, Format format) {
-  const Group summaries =
-      those_that(digest.summaries(), [](const Summary& each) { return each.worst.asked_sharpness == "minimal"; });
-  const Framing framing(summaries, format, {kInputs, kOutputs, kConstruction}, {kAskedSharpness});
-  Sheet sheet = framing.sheet("The least sharpness that meets the tolerance",
-                              {{"sharpness", "w", "minimal"},
-                               {"log2_max_weight", "max weight", "minimal"},
-                               {"error_tv", "error", "minimal"},
-                               {"auto_sharpness", "w", "from the tolerance"},
-                               {"auto_log2_max_weight", "max weight", "from the tolerance"},
-                               {"auto_error_tv", "error", "from the tolerance"}});
-  const TableOptions options{format};
-  Annotator annotator(digest, sheet, format);
-  MeasureReader reader(digest, options, annotator);
-  for (const Summary* minimal : summaries) {
-    Setting usual = minimal->setting;
-    usual[kAskedSharpness] = {SheetCell::text("auto")};
-    std::vector<SheetCell> row = framing.cells(*minimal);
-    row.back().notes = annotator.on_size(*minimal);
-    for (const Summary* summary : {minimal, digest.find(usual)}) {
-      for (const char* column : {"sharpness", "log2_max_weight", "error_tv"}) {
-        row.push_back(summary == nullptr ? SheetCell::missing() : reader.cell(*summary, measure_named(digest, column)));
-      }
-      if (summary != nullptr) row.back().notes = annotator.on_outcome(*summary);
+Sheet sharpness_sheet(const Digest& digest, const TableOptions& options) {
+  const Group summaries = those_that(
+      digest.summaries, [](const Summary* each) { return each->worst.asked_sharpness == kMinimalSharpness; });
+  Tabulator table(summaries, options, {kInputs, kOutputs, kConstruction}, {kAskedSharpness});
+  const auto add_half = [&](const Summary* summary, const std::string& prefix, const std::string& group) {
+    for (const ColumnSpec* each : {&column::sharpness, &column::log2_max_weight, &column::error_tv}) {
+      const SheetColumn head = head_of(*each, Format::kText);
+      table.add_median({prefix + head.name, head.heading, group}, summary, *each);
     }
-    sheet.rows.push_back(std::move(row));
+    if (summary != nullptr) table.note_outcome(*summary);
+  };
+  for (const Summary* minimal : summaries) {
+    table.start_row(*minimal);
+    table.note_size(*minimal);
+    add_half(minimal, "", "minimal");
+    add_half(minimal->with(kAskedSharpness, key_value(kAutoSharpness)), "auto_", "from the tolerance");
   }
-  sheet.notes = general_notes(digest, summaries);
-  return sheet;
+  return table.end("The least sharpness that meets the tolerance", with_general_notes(summaries, {}));
 }
 
 }  // namespace beliefbench::reporting

@@ -3,23 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/verification/bounds.hpp"
+#include "reporting/cells.hpp"
 
 namespace beliefbench {
 namespace {
 
 SheetCell exact_count_cell(const std::optional<Count>& count) {
   return count ? SheetCell::big_integer(count->to_string()) : SheetCell::missing();
-}
-
-SheetCell bound_ratio_cell(const std::optional<double>& ratio) {
-  return ratio ? SheetCell::real(*ratio) : SheetCell::missing();
-}
-
-SheetCell words_or_missing(const std::string& words) {
-  return words.empty() ? SheetCell::missing() : SheetCell::text(words);
 }
 
 }  // namespace
@@ -49,12 +43,13 @@ Sheet bounds_sheet(const Registry& registry, std::span<const std::int64_t> ks, s
     for (const std::int64_t n : ns) {
       if (!sheet.rows.empty()) sheet.breaks.insert(sheet.rows.size());
       for (const Bound& bound : bounds_at(registry, static_cast<int>(k), static_cast<int>(n))) {
-        sheet.rows.push_back(
-            {SheetCell::integer(k), SheetCell::integer(n),
-             SheetCell::text(bound.name).with_note(sheet.footnote(bound.source)), SheetCell::text(bound.kind),
-             exact_count_cell(bound.layers), exact_count_cell(bound.max_width), exact_count_cell(bound.hidden_units),
-             exact_count_cell(bound.parameters), bound_ratio_cell(bound.parameter_ratio),
-             words_or_missing(bound.measure), exact_count_cell(bound.lower_bound), bound_ratio_cell(bound.ratio)});
+        sheet.rows.push_back({SheetCell::integer(k), SheetCell::integer(n),
+                              SheetCell::text(bound.name).with_note(sheet.footnote(bound.source)),
+                              SheetCell::text(bound.kind), exact_count_cell(bound.layers),
+                              exact_count_cell(bound.max_width), exact_count_cell(bound.hidden_units),
+                              exact_count_cell(bound.parameters), SheetCell::real(bound.parameter_ratio.value_or(NAN)),
+                              reporting::words_cell(bound.measure), exact_count_cell(bound.lower_bound),
+                              SheetCell::real(bound.ratio.value_or(NAN))});
       }
     }
   }
@@ -74,8 +69,8 @@ Sheet verification_sheet(std::span<const CheckedClaim> claims) {
           sheet.footnote(fmt::format("the documented verdict is {}", verdict_name(claim.documented))));
     }
     sheet.rows.push_back({SheetCell::text(claim.paper), SheetCell::text(claim.result), verdict,
-                          SheetCell::text(claim.claim), words_or_missing(evidence.sizes),
-                          SheetCell::real(evidence.worst), words_or_missing(evidence.figure)});
+                          SheetCell::text(claim.claim), reporting::words_cell(evidence.sizes),
+                          SheetCell::real(evidence.worst), reporting::words_cell(evidence.figure)});
   }
   sheet.notes = {fmt::format(
       "{} of {} verdicts are the documented ones. Confirmed means that the claim held at the sizes tried, to "

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "beliefbench/theory/lower_bounds.hpp"
+
 namespace beliefbench {
 namespace {
 
@@ -27,6 +29,25 @@ constexpr std::string_view kRestsOnDropped = "Not exact: it rests on probabiliti
 constexpr Doubt kKlRestsOnDropped{[](const ResultRow& row) { return row.kl_rests_on_dropped > 0; }, kRestsOnDropped};
 constexpr Doubt kTestRestsOnDropped{[](const ResultRow& row) { return row.test_rests_on_dropped > 0; },
                                     kRestsOnDropped};
+constexpr std::string_view kNotGiven =
+    "Not given where the error bound does not support it; a median is of the others.";
+constexpr Doubt kKlNotGiven{[](const ResultRow& row) { return std::isnan(row.error_kl); }, kNotGiven};
+constexpr Doubt kTestNotGiven{
+    [](const ResultRow& row) { return !row.test_hash.empty() && std::isnan(row.test_log_likelihood); }, kNotGiven};
+
+double parameters_over_least(const ResultRow& row) {
+  const double least = std::exp2(column::k.number(row)) * (std::exp2(column::n.number(row)) - 1);
+  return least > 0 ? column::parameters.number(row) / least : NAN;
+}
+
+double size_over_least(const ResultRow& row) {
+  // A size that fits its 64-bit column has far fewer bits than this.
+  constexpr std::int64_t kMostBits = 1000;
+  const auto* bound = std::get_if<CountingBound>(&row.counting_bound);
+  if (bound == nullptr || row.n < 1 || row.k < 0 || std::max(row.n, row.k) > kMostBits) return NAN;
+  const double least = least_size(*bound, static_cast<int>(row.k), static_cast<int>(row.n), row.max_width).to_double();
+  return least > 0 ? find_column(bounded_column(*bound))->number(row) / least : NAN;
+}
 
 }  // namespace
 
@@ -50,6 +71,21 @@ constinit const ColumnSpec seconds{.name = "seconds",
                                    .doubts = {&kWaitedForCore, &kSharedMachine},
                                    .axis = "seconds to build and evaluate",
                                    .meaning = "build and evaluate"};
+constinit const ColumnSpec parameters_over_bound{
+    .name = "parameters_over_bound",
+    .number = parameters_over_least,
+    .label = "parameters / lower bound",
+    .better = kLower,
+    .brief = "params/min",
+    .meaning = "parameters over 2^k (2^n - 1), the fewest of any universal network"};
+constinit const ColumnSpec size_over_bound{
+    .name = "size_over_bound",
+    .number = size_over_least,
+    .label = "size / lower bound",
+    .better = kLower,
+    .brief = "size/min",
+    .meaning =
+        "a shallow network's hidden units, or a deep one's layers, over the fewest that counting parameters allows"};
 
 }  // namespace column
 
@@ -58,6 +94,11 @@ std::span<const ColumnSpec* const> column_specs() {
   static constexpr std::array kAll{BELIEFBENCH_RESULT_COLUMNS(BELIEFBENCH_ADDRESS)};
 #undef BELIEFBENCH_ADDRESS
   return kAll;
+}
+
+const ColumnSpec* find_column(std::string_view name) {
+  const auto found = std::ranges::find(column_specs(), name, &ColumnSpec::name);
+  return found != column_specs().end() ? *found : name == column::seconds.name ? &column::seconds : nullptr;
 }
 
 }  // namespace beliefbench

@@ -5,26 +5,21 @@
 
 namespace beliefbench {
 
-std::size_t newest_of(const std::vector<ResultRow>& rows, const std::vector<std::size_t>& among) {
-  std::size_t newest = among.front();
-  for (const std::size_t index : among) newest = replaces(rows[index], rows[newest]) ? index : newest;
-  return newest;
-}
-
 const RunRow& run_of(const ResultRow& row, const std::vector<RunRow>& runs) {
   static const RunRow blank;
   return row.run >= 0 && std::cmp_less(row.run, runs.size()) ? runs[row.run] : blank;
 }
 
-std::map<std::string, std::string> newest_construction_hashes(const std::vector<ResultRow>& rows) {
-  std::map<std::string_view, const ResultRow*> newest;
+bool is_as_new_as(const ResultRow& row, const ResultRow& last, const std::vector<RunRow>& runs) {
+  return may_have_changed(last) ? row.run == last.run : run_of(row, runs).build_id == run_of(last, runs).build_id;
+}
+
+ConstructionVersions::ConstructionVersions(const std::vector<ResultRow>& rows) {
   for (const ResultRow& row : rows) {
-    const ResultRow*& known = newest[row.construction];
-    if (known == nullptr || row.run >= known->run) known = &row;
+    for (Version* last : {&by_name_[row.construction], &by_problem_[{row.construction, row.target, row.k, row.n}]}) {
+      if (row.run >= last->run) *last = {row.run, row.construction_hash};
+    }
   }
-  std::map<std::string, std::string> hashes;
-  for (const auto& [name, row] : newest) hashes.emplace(name, row->construction_hash);
-  return hashes;
 }
 
 Results newest_measurements(const Results& all) {
@@ -32,10 +27,9 @@ Results newest_measurements(const Results& all) {
   const std::vector<RunRow> runs = run_rows(all.runs);
   std::vector<std::size_t> kept;
   std::map<std::string_view, std::vector<std::size_t>> tries_by_case;
-  const std::map<std::string, std::string> hashes = newest_construction_hashes(rows);
+  const ConstructionVersions versions(rows);
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    if (rows[index].construction_hash != hashes.at(rows[index].construction)) continue;
-    tries_by_case[rows[index].case_id].push_back(index);
+    if (!versions.is_replaced(rows[index])) tries_by_case[rows[index].case_id].push_back(index);
   }
   for (auto& [case_id, tries] : tries_by_case) {
     std::ranges::stable_sort(tries, {}, [&](std::size_t index) { return rows[index].run; });
@@ -44,14 +38,14 @@ Results newest_measurements(const Results& all) {
     // The last build counts even if it measured nothing: that is how a case that stopped running shows.
     std::map<std::string_view, const ResultRow*> last_on_machine;
     for (const std::size_t index : tries) last_on_machine[run_of(rows[index], runs).machine_id] = &rows[index];
-    std::map<std::pair<std::string_view, std::int64_t>, std::vector<std::size_t>> repetitions;
+    std::map<std::pair<std::string_view, std::int64_t>, std::size_t> repetitions;
     for (const std::size_t index : tries) {
-      const RunRow& run = run_of(rows[index], runs);
-      const ResultRow& last = *last_on_machine[run.machine_id];
-      if (may_have_changed(last) ? rows[index].run == last.run : run.build_id == run_of(last, runs).build_id)
-        repetitions[{run.machine_id, rows[index].repetition}].push_back(index);
+      const std::string& machine = run_of(rows[index], runs).machine_id;
+      if (!is_as_new_as(rows[index], *last_on_machine[machine], runs)) continue;
+      std::size_t& newest = repetitions.try_emplace({machine, rows[index].repetition}, index).first->second;
+      if (replaces(rows[index], rows[newest])) newest = index;
     }
-    for (const auto& repetition : repetitions) kept.push_back(newest_of(rows, repetition.second));
+    for (const auto& repetition : repetitions) kept.push_back(repetition.second);
   }
   std::sort(kept.begin(), kept.end());
   return {select_rows(all.results, kept), all.runs};

@@ -34,7 +34,7 @@ struct Agenda {
 
 Agenda agenda_of(const Study& study, const ResultsLog& log, const std::string& build_id) {
   Agenda agenda;
-  const std::map<std::string, std::string> hashes = newest_construction_hashes(log.rows());
+  const ConstructionVersions versions(log.rows());
   // A grid that leaves threads at their default may meet one that names the same number.
   std::map<std::string, std::int64_t> listed;
   for (const StudyCase& study_case : study.cases) {
@@ -42,7 +42,7 @@ Agenda agenda_of(const Study& study, const ResultsLog& log, const std::string& b
       agenda.planned.push_back({&study_case, repetition});
       const ResultRow* earlier = log.find(build_id, study_case.row.case_id, repetition);
       // Tables show a construction's last version, so one that was changed and changed back is measured again.
-      if (earlier == nullptr || earlier->construction_hash != hashes.at(earlier->construction) ||
+      if (earlier == nullptr || !versions.is_last(*earlier) || versions.is_replaced(*earlier) ||
           !still_stands(*earlier, study_case.row))
         agenda.jobs.push_back({&study_case, repetition});
     }

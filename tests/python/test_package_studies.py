@@ -2,6 +2,7 @@
 
 import fcntl
 import html
+import json
 import os
 import re
 import subprocess
@@ -57,9 +58,10 @@ def test_tables_pool_the_calls_of_one_function_but_not_its_versions():
     def mine(p, options):
         return bb.Network([(None, [bias] * (p.size // 2))])
 
-    for n, bias, shown in ((1, 0, [1]), (2, 0, [1, 2]), (1, 3, [1])):
+    for n, bias, shown in ((1, 0, [1]), (2, 0, [1, 2]), (1, 3, [2, 1])):
         bb.run(construction=mine, n=n)
         assert bb.read_results("results.h5", newest=True)["n"].tolist() == shown
+        assert ("earlier version" in bb.table("results.h5")) == (bias == 3)
 
 
 OWN_MODULES = """
@@ -145,9 +147,10 @@ def test_tables_take_rows_however_pandas_has_joined_or_retyped_them(beliefbench)
     first = bb.run(construction="gray", n=[2, 3, 40], out="a.h5")
     second = bb.run(construction=["gray", "tree"], n=[3, 4], out="b.h5")
     beliefbench("merge a.h5 b.h5 --out both.h5")
+    merged = json.loads(bb.table("both.h5", format="json"))["rows"]
     both = pd.concat([second, first])
     for rows in (both, both.convert_dtypes(), both.astype("category"), both.astype(object)):
-        assert bb.table(rows, format="json") == bb.table("both.h5", format="json")
+        assert json.loads(bb.table(rows, format="json"))["rows"] == merged
 
 
 def test_a_report_is_a_path_that_a_notebook_shows_as_the_page():

@@ -147,3 +147,12 @@ def test_a_case_that_was_not_measured_is_not_ranked(beliefbench):
     beliefbench("run --construction gray --n 2,40")
     rows = json.loads(beliefbench("table results.h5 --format json").stdout)["rows"]
     assert [(row["status"], row["ranked"]) for row in rows] == [("ok", True), ("too-large", False)]
+
+
+def test_a_network_file_that_was_replaced_by_another_size_keeps_both_rows(beliefbench):
+    for n in (2, 3):
+        beliefbench(f"build --construction gray --n {n} --out net.h5")
+        beliefbench("run --construction file:net.h5")
+    rows = json.loads(beliefbench("table results.h5 --format json").stdout)["rows"]
+    assert [(row["construction"], row["n"]) for row in rows] == [("file:net.h5", 2), ("file:net.h5", 3)]
+    assert ["earlier version" in str(row.get("notes")) for row in rows] == [True, False]

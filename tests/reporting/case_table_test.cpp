@@ -138,6 +138,17 @@ TEST_CASE("two cases that no column tells apart are not pooled") {
   CHECK(study.json_rows().at(0)["seconds"] == 1);
 }
 
+TEST_CASE("a pseudocount that validation chose does not hide one that was given") {
+  MadeUpResults study;
+  for (const int is_chosen : {0, 1}) {
+    ResultRow& row = study.add("gray", 4, 84);
+    row.validation_hash = "v";
+    row.pseudocount_from_validation = is_chosen;
+    row.pseudocount = is_chosen * 0.3;
+  }
+  CHECK(study.json_rows().size() == 2);
+}
+
 TEST_CASE("only the newest build counts, unless a filter asks for another") {
   MadeUpResults study;
   study.add("gray", 4, 84, 10);
@@ -145,9 +156,77 @@ TEST_CASE("only the newest build counts, unless a filter asks for another") {
   study.add_run("build-2", "machine-1");
   study.add("gray", 4, 84, 1);
   CHECK(study.json_rows().at(0)["seconds_max"] == 1);
-  CHECK_THAT(study.table(), HasText("differ in the build or otherwise: 1."));
+  CHECK_THAT(study.table(), HasText("left out for newer ones: 2."));
   CHECK(study.json_rows({.filters = {"build_id=build-1"}}).at(0)["measured_rows"] == 2);
   CHECK(results_rows(study.results()).rows.size() == 3);
+}
+
+TEST_CASE("a changed construction replaces its rows only on the targets and sizes that it was measured on") {
+  MadeUpResults study;
+  study.add("file:net.h5", 2, 14).construction_hash = "first";
+  study.add("file:net.h5", 3, 40).construction_hash = "first";
+  study.add("file:net.h5", 3, 41).construction_hash = "first";
+  study.rows.back().target = "ising";
+  study.add_run("build-1", "machine-1");
+  study.add("file:net.h5", 3, 45).construction_hash = "second";
+  const auto rows = study.json_rows();
+  REQUIRE(rows.size() == 3);
+  for (const auto& row : rows) {
+    CHECK(row["parameters"] != 40);
+    CHECK((row.dump().find("earlier version") == std::string::npos) == (row["parameters"] == 45));
+  }
+  CHECK_THAT(study.table(), HasText("left out for newer ones: 1."));
+  CHECK_THAT(study.table({.view = "summary", .filters = {"n=2"}}), HasText("has changed since"));
+}
+
+TEST_CASE("the seeds of two runs are not pooled if the construction may have changed between them") {
+  MadeUpResults study;
+  study.add("mine", 4, 84, 10).seed = 2;
+  study.add_run("build-1", "machine-1");
+  study.add("mine", 4, 84, 1);
+  CHECK(study.json_rows().at(0)["seconds_max"] == 10);
+  for (ResultRow& row : study.rows) row.construction_hash = "code?";
+  CHECK(study.json_rows().at(0)["seconds_max"] == 1);
+}
+
+TEST_CASE("a figure that the error bound does not support is empty, with the reason") {
+  MadeUpResults study;
+  for (const int budget : {10, 20}) {
+    ResultRow& row = study.add("gray", 4, budget);
+    row.budget = budget;
+    row.test_hash = "t";
+    row.error_kl = NAN;
+  }
+  CHECK(study.json_rows().at(0).at("test_log_likelihood").is_null());
+  study.rows[0].test_log_likelihood = -3;
+  const auto rows = study.json_rows({.view = "pareto"});
+  CHECK(rows.at(0)["on_test_front"] == true);
+  CHECK(rows.at(1)["on_test_front"].is_null());
+  for (const char* name : {"error_kl", "test_log_likelihood"})
+    CHECK_THAT(study.table({.columns = {name}}), HasText("the error bound does not support it") && !HasText("nan"));
+  CHECK(results_report(study.results(), "").sections.at(0).figures.at(1).panels.at(0).curves.back().points.size() == 1);
+}
+
+TEST_CASE("people get a limit's first messages and every failure's, whatever their words") {
+  MadeUpResults study;
+  for (int n = 1; n <= 6; ++n) {
+    ResultRow& row = study.add("gray", n, 10);
+    row.status = n <= 3 ? Status::kTooLarge : Status::kFailed;
+    row.message = fmt::format("code {}", n);
+  }
+  CHECK_THAT(study.table(), HasText("too-large: code 2") && !HasText("code 3") && HasText("the column 'message'") &&
+                                HasText("failed: code 4") && HasText("failed: code 6"));
+  CHECK_THAT(study.table({.format = Format::kCsv}), HasText("too-large: code 3"));
+}
+
+TEST_CASE("a column that a user added can be shown") {
+  MadeUpResults study;
+  study.add("gray", 4, 84);
+  study.add("gray", 4, 84).seed = 2;
+  Results results = study.results();
+  results.results.columns.push_back({"watts", Column::Reals{10, 20}});
+  results.results.columns.push_back({"remark", Column::Texts{"warm", "cold"}});
+  CHECK_THAT(results_table(results, {.columns = {"watts", "remark"}}), HasText("15.0 ±33%") && HasText("cold; warm"));
 }
 
 TEST_CASE("ratios leave out what missed the tolerance, and Theorem 8's size even where it did not") {

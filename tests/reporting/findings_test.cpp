@@ -34,10 +34,10 @@ MadeUpResults wide_and_deep() {
 
 TEST_CASE("the findings name each winner, its price, and where it does not win") {
   const std::string text = summary_of(wide_and_deep());
-  CHECK_THAT(text,
-             HasText("Smallest: wide, with 2,000 parameters. It leads at 1 of 2 values of (k, n), from n + k = 10 "
-                     "on, and deep at the rest. Its price: weights up to 2^900 (against 64.0 for deep) and a "
-                     "layer of 1,000 units (against 10 for deep)."));
+  CHECK_THAT(text, HasText("Smallest: wide, with 2,000 parameters, 1.96 times the lower bound for a network that can "
+                           "represent any target. It leads at 1 of 2 values of (k, n), from n + k = 10 "
+                           "on, and deep at the rest. Its price: weights up to 2^900 (against 64.0 for deep) and a "
+                           "layer of 1,000 units (against 10 for deep)."));
   CHECK_THAT(text, HasText("Shallowest: wide, with 3 layers. It leads at all 2 values of (k, n)."));
   CHECK_THAT(text, HasText("Cheapest in bits: not measured"));
   CHECK_THAT(
@@ -50,7 +50,8 @@ TEST_CASE("a case that missed the tolerance or was not measured wins nothing, an
   made.add("tiny", 10, 1, 1e-9).status = Status::kAboveTolerance;
   made.add("stuck", 10, 2).status = Status::kTimeout;
   const std::string text = summary_of(made);
-  CHECK_THAT(text, HasText("Compared: 2 of 4 constructions"));
+  CHECK_THAT(text,
+             HasText("Compared: 2 of 4 constructions") && HasText("with n = 10 output bits and k = 0 input bits"));
   CHECK_THAT(text, HasText("Not ranked: tiny misses the tolerance. stuck ran out of time. Smallest: wide"));
   CHECK_THAT(text, HasText("Fastest: deep"));
 }

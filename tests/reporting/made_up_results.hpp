@@ -50,6 +50,9 @@ struct MadeUpResults {
     row.network_kind = construction.starts_with("montufar") ? NetworkKind::kFeedForward : NetworkKind::kJoint;
     row.size_origin = SizeOrigin::kPaper;
     row.asked_sharpness = "auto";
+    row.error_kl = 1e-7;
+    row.searches = construction.find(':') != std::string::npos && !construction.starts_with("file:") ? 1 : 0;
+    row.counting_bound = construction == "montufar-fixed" ? CountingBound::kHiddenUnitsFixed : CountingBound::kLayers;
     return row;
   }
 
@@ -59,7 +62,7 @@ struct MadeUpResults {
       row.case_id =
           fmt::format("{} {} {} {} {} {} {} {} {} {}", row.construction, row.target_hash, row.n, row.k, row.seed,
                       row.tolerance, row.threads, row.budget, row.asked_sharpness, row.pseudocount) +
-          row.precision;
+          row.precision + row.construction_hash;
     }
     return {to_table(identified), to_table(runs)};
   }

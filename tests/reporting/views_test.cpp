@@ -12,12 +12,11 @@ TEST_CASE("a power law's interval is Student's") {
   // By hand: the slope is 0.8, its standard error sqrt(0.18), and t at 97.5% with 2 degrees of freedom 4.302653.
   const auto law = reporting::fit_power_law(
       {{1, 1}, {std::exp(1), std::exp(2)}, {std::exp(2), std::exp(1)}, {std::exp(3), std::exp(3)}});
-  REQUIRE(law.has_value());
-  CHECK(law->exponent == Approx(0.8));
-  CHECK(law->coefficient == Approx(std::exp(0.3)));
-  CHECK(law->high == Approx(0.8 + 4.302653 * std::sqrt(0.18)));
-  CHECK(law->r_squared == Approx(0.64));
-  CHECK_FALSE(reporting::fit_power_law({{1, 1}, {2, 2}, {2, 3}}).has_value());
+  CHECK(law.exponent == Approx(0.8));
+  CHECK(law.coefficient == Approx(std::exp(0.3)));
+  CHECK(law.reach == Approx(4.302653 * std::sqrt(0.18)));
+  CHECK(law.r_squared == Approx(0.64));
+  CHECK(std::isnan(reporting::fit_power_law({{1, 1}, {2, 2}, {2, 3}}).exponent));
 }
 
 TEST_CASE("time is fitted within one method, above the floor, and counts are never fitted") {
@@ -129,6 +128,27 @@ TEST_CASE("the report's main figure has the medians, and rings what is not ranke
   CHECK(std::vector{times[0].x, times[0].y, times[0].low, times[0].high} == std::vector{2.0, 2.0, 1.0, 3.0});
   CHECK_FALSE(times[0].ringed);
   CHECK(times[1].ringed);
+}
+
+TEST_CASE("a figure draws a limited number of curves, and says so, while the tables have them all") {
+  MadeUpResults study;
+  for (int index = 0; index < 300; ++index) study.add(fmt::format("file:{}.h5", index), 4, 100 + index);
+  const Page page = results_report(study.results(), "");
+  const Figure& main = page.sections.at(0).figures.at(0);
+  CHECK(main.panels.at(0).curves.size() == 41);
+  CHECK(main.panels.at(0).curves.back().name == "lower bound");
+  CHECK_THAT(main.caption, HasText("the first 40 of 300 curves"));
+  CHECK(page.opening.at(1).sheets.at(0).rows.size() == 300);
+}
+
+TEST_CASE("a featured column gets a figure, with its declared label, unit and direction") {
+  MadeUpResults study;
+  for (const int n : {2, 3}) study.add("gray", n, 14).test_log_likelihood = -n;
+  const reporting::Digest digest(study.results(), {});
+  const Panel panel = reporting::growth_figures(digest, reporting::kOutputs).at(2).panels.at(0);
+  CHECK(panel.y.title == "test log-likelihood (nats a sample)");
+  CHECK_FALSE(panel.y.logarithmic);
+  CHECK(panel.curves.at(0).points.at(1).y == -3);
 }
 
 TEST_CASE("one test file makes one curve, though its hash changes with n") {

@@ -35,7 +35,7 @@ struct ColumnSpec {
   bool featured = false;
   /// The column that says how far the true value may be from it.
   const ColumnSpec* bound = nullptr;
-  std::array<const Doubt*, 2> doubts = {};
+  std::array<const Doubt*, 3> doubts = {};
 
   std::string_view brief = {};    ///< A heading for a terminal, if the label is too long.
   std::string_view axis = {};     ///< The title of an axis, if the label and the unit are not enough.
@@ -51,11 +51,15 @@ namespace column {
 #define BELIEFBENCH_DECLARE(Type, name, ...) extern const ColumnSpec name;
 BELIEFBENCH_RESULT_COLUMNS(BELIEFBENCH_DECLARE)
 #undef BELIEFBENCH_DECLARE
-/// The time to build and evaluate, which tables offer and files do not hold.
+/// Tables offer these, and files do not hold them.
 extern const ColumnSpec seconds;
+extern const ColumnSpec parameters_over_bound;
+extern const ColumnSpec size_over_bound;
 }  // namespace column
 
 /// Those of /results, in order.
 std::span<const ColumnSpec* const> column_specs();
+/// One of those, or `seconds`; null if none has the name.
+const ColumnSpec* find_column(std::string_view name);
 
 }  // namespace beliefbench

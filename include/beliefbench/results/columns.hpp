@@ -57,7 +57,7 @@
   OUTCOME(double, error_tv_mean, .label = "mean error", .better = kLower, .noise = kRounding, .compared = kOnRequest, \
       .bound = &column::error_bound) \
   OUTCOME(double, error_kl, .label = "KL divergence", .better = kLower, .noise = kRounding, \
-      .doubts = {&kErrorUnresolved, &kKlRestsOnDropped}, .brief = "KL") \
+      .doubts = {&kErrorUnresolved, &kKlRestsOnDropped, &kKlNotGiven}, .brief = "KL") \
   OUTCOME(double, error_max_abs, .label = "worst entry", .better = kLower, .noise = kRounding, .compared = kOnRequest, \
       .bound = &column::error_bound) \
   OUTCOME(double, error_bound, .label = "error bound", .better = kLower, .noise = kRounding, .brief = "bound", \
@@ -96,7 +96,8 @@
   OUTCOME(std::int64_t, kl_rests_on_dropped) /* 1 or 0 */ \
   OUTCOME(double, pseudocount) /* the one that was used */ \
   OUTCOME(double, test_log_likelihood, .label = "test log-likelihood", .unit = "nats a sample", .better = kHigher, \
-      .noise = kRounding, .featured = true, .doubts = {&kTestRestsOnDropped}, .brief = "test LL", .digits = 5) \
+      .noise = kRounding, .featured = true, .doubts = {&kTestRestsOnDropped, &kTestNotGiven}, \
+      .brief = "test LL", .digits = 5) \
   OUTCOME(std::int64_t, test_rests_on_dropped) \
   CASE(std::string, test_hash) \
   CASE(std::string, validation_hash) \

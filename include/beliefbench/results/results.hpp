@@ -102,7 +102,7 @@ void write_results(const std::filesystem::path& path, const Results& results);
 
 /// Keeps, for each case on each machine, the rows of the build that measured it last, and of these the last for each
 /// repetition. A row that was not measured gives way to any later try of its case, and a construction that has
-/// changed to its last version. `runs` stays whole.
+/// changed to the last version measured on the same target and size. `runs` stays whole.
 Results newest_measurements(const Results& all);
 
 /// The given rows of a table, in the given order.

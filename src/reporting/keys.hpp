@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "beliefbench/render/sheet.hpp"
@@ -27,6 +25,7 @@ enum Key : std::size_t {
   kBudget,
   kThreads,
   kConstruction,
+  kPrecision,
 };
 using Keys = std::vector<Key>;
 
@@ -39,28 +38,20 @@ struct KeyValue {
     return order != other.order ? order < other.order : cell.exact < other.cell.exact;
   }
 };
-/// A value for each key.
-using Setting = std::vector<KeyValue>;
+/// One for each key.
+using KeyValues = std::vector<KeyValue>;
 
-/// Contents are numbered from 1 within each target and size, since their hashes change with the size. -1 is none.
-struct ContentVersions {
-  std::int64_t target;
-  std::int64_t test;
-  std::int64_t validation;
-};
+/// The values of the row's own settings and machine. The versions of contents, and the order of constructions, depend
+/// on the other rows, and are left to the caller.
+KeyValues key_values(const ResultRow& row, const RunRow& run);
+KeyValue key_value(const Cell& value);
 
-/// `construction_order` is the place of the row's construction among all.
-Setting setting_of(const ResultRow& row, const RunRow& run, const ContentVersions& versions,
-                   std::size_t construction_order);
-
-Keys all_keys();
-/// For a key after kConstruction, by its column.
-Key key_named(std::string_view column);
-Keys keys_except(Keys keys, const Keys& unwanted);
+Keys without(Keys keys, const Keys& unwanted);
+Keys all_keys_but(const Keys& unwanted);
 SheetColumn key_column(Key key);
 
 /// Such as "target dirichlet, tolerance 1e-6, 2 threads". What was left at its default goes unsaid.
-std::string describe(const Setting& setting, const Keys& keys);
+std::string describe(const KeyValues& values, const Keys& keys);
 
 /// "gray" for gray, and "rbm:" for a fitted architecture such as rbm:32.
 std::string family_of(const std::string& construction);
