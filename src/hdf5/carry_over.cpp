@@ -1,12 +1,12 @@
 #include "hdf5/carry_over.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 
+#include "hdf5/texts.hpp"
 #include "system/input_file.hpp"
 
 namespace beliefbench::hdf5 {
@@ -22,9 +22,10 @@ class Carrier {
       static_cast<std::vector<std::string>*>(found)->push_back(std::string("/") + name);
       return 0;
     };
-    checked(H5Lvisit(old_.file(), H5_INDEX_NAME, H5_ITER_INC, collect, &paths));
+    checked(H5Lvisit(old_.file(), H5_INDEX_NAME, kUnsorted, collect, &paths));
     std::vector<std::string> missing = paths;
     std::erase_if(missing, [&](const std::string& path) { return is_in_new(path) || is_ours(path); });
+    for (const std::string& path : missing) check_texts(path);
     for (const std::string& path : missing) copy_link(path);
     // Attributes and values may refer to any object, so they come once all are there.
     copy_attributes("/");
@@ -33,17 +34,29 @@ class Carrier {
   }
 
  private:
+  [[noreturn]] void refuse(std::string_view cause) const {
+    refuse_file(old_.path(), fmt::format("is not replaced, since its {} would be lost: {}", at_, cause));
+  }
+
   hid_t checked(hid_t result) const {
-    if (result >= 0) return result;
-    refuse_file(old_.path(), fmt::format("is not replaced, since its {} would be lost: {}", at_, last_error()));
+    if (result < 0) refuse(last_error());
+    return result;
   }
 
   bool is_ours(const std::string& name) const {
-    return std::ranges::any_of(format_.optional_parts,
-                               [&](const std::string& part) { return fnmatch(part.c_str(), name.c_str(), 0) == 0; });
+    return std::ranges::any_of(format_.optional_parts, [&](const std::string& part) {
+      return part == name || (part.starts_with(name + '/') && old_.has(part));
+    });
   }
 
   bool is_in_new(const std::string& path) const { return H5Lexists(new_, path.c_str(), H5P_DEFAULT) > 0; }
+
+  /// HDF5 would crash on damaged ones as it copied them.
+  void check_texts(const std::string& path) const {
+    if (old_.is_link(path)) return;
+    const Handle dataset(H5Dopen2(old_.file(), path.c_str(), H5P_DEFAULT));
+    if (H5Tis_variable_str(Handle(H5Dget_type(dataset))) > 0) old_.dataset(path).read_texts();
+  }
 
   void copy_link(const std::string& path) {
     if (is_in_new(at_ = path)) return;  // It came with its group.
@@ -60,17 +73,21 @@ class Carrier {
     if (old_.is_link(at_ = path) || !is_in_new(path)) return;
     const Handle from(checked(H5Oopen(old_.file(), path.c_str(), H5P_DEFAULT)));
     const Handle to(checked(H5Oopen(new_, path.c_str(), H5P_DEFAULT)));
+    if (H5Iget_type(from) != H5Iget_type(to)) refuse("beliefbench needs that name, so rename it");
     std::vector<std::string> names;
     const H5A_operator2_t collect = [](hid_t, const char* name, const H5A_info_t*, void* found) -> herr_t {
       static_cast<std::vector<std::string>*>(found)->emplace_back(name);
       return 0;
     };
-    checked(H5Aiterate2(from, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
+    checked(H5Aiterate2(from, H5_INDEX_NAME, kUnsorted, nullptr, collect, &names));
     for (const std::string& name : names) {
       if (is_ours(at_ = fmt::format("{}@{}", path, name)) || H5Aexists(to, name.c_str()) > 0) continue;
       const Handle source(checked(H5Aopen(from, name.c_str(), H5P_DEFAULT)));
       const Handle type(H5Tcopy(Handle(H5Aget_type(source))));
       const Handle space(H5Aget_space(source));
+      const auto read = [&](hid_t as, void* values) { return H5Aread(source, as, values) >= 0; };
+      if (H5Tis_variable_str(type) > 0 && !read_texts(source, type, H5Sget_simple_extent_npoints(space), read))
+        refuse("it is damaged");
       const Handle copy(checked(H5Acreate2(to, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT)));
       copy_values(
           type, space, [&](void* values) { return H5Aread(source, type, values); },
@@ -125,7 +142,7 @@ class Carrier {
 
   void redirect_one(hid_t type, char* value, std::size_t size) {
     const bool is_region = H5Tequal(type, H5T_STD_REF_DSETREG) > 0;
-    if (!is_region && H5Tequal(type, H5T_STD_REF_OBJ) <= 0) checked(-1);
+    if (!is_region && H5Tequal(type, H5T_STD_REF_OBJ) <= 0) refuse("its kind of reference cannot be copied");
     const H5R_type_t kind = is_region ? H5R_DATASET_REGION : H5R_OBJECT;
     std::array<haddr_t, 2> reference{};  // Aligned, unlike a member of a compound.
     std::memcpy(reference.data(), value, size);

@@ -10,8 +10,8 @@ namespace beliefbench {
 struct FileFormat {
   std::string name;
   int version = 1;
-  /// What is ours although a file may lack it, as patterns for fnmatch(), with an attribute written "/path@name". All
-  /// else in a file that is replaced goes into the new one, unless that has something of the same name.
+  /// What is ours although a file may lack it: datasets, with their groups, and attributes, written "/path@name". All
+  /// else in a file that is replaced goes into the new one, unless that has the like under the same name.
   std::vector<std::string> optional_parts = {};
 };
 

@@ -39,6 +39,9 @@ class Handle {
   hid_t id_;
 };
 
+/// The order to iterate in: HDF5 1.10 crashes if it meets damage while it sorts.
+inline constexpr H5_iter_order_t kUnsorted = H5_ITER_NATIVE;
+
 /// The root cause of the last failed call, in a few words.
 std::string last_error();
 

@@ -2,10 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <hdf5_hl.h>
 #include <sys/file.h>
 
+#include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "hdf5/texts.hpp"
 #include "system/descriptor.hpp"
@@ -83,7 +84,10 @@ void Reader::expect_format(const FileFormat& format, const std::string& telltale
 
 bool Reader::has(const std::string& name) const {
   const Access access;
-  const htri_t exists = H5LTpath_valid(file_, name.c_str(), false);
+  // H5Lexists fails, instead of saying no, if a group on the way is missing.
+  const std::string parent = name.substr(0, name.rfind('/'));
+  if (!parent.empty() && (!has(parent) || Handle(H5Dopen2(file_, parent.c_str(), H5P_DEFAULT)) >= 0)) return false;
+  const htri_t exists = H5Lexists(file_, name.c_str(), H5P_DEFAULT);
   if (exists < 0) refuse_file(path_, fmt::format("cannot look for {}: {}", name, last_error()));
   return exists > 0;
 }
@@ -102,20 +106,17 @@ bool Reader::is_link(const std::string& name) const {
 std::vector<std::string> Reader::members_of(const std::string& group) const {
   const Access access;
   if (!has(group)) refuse_file(path_, fmt::format("the group {} is missing", group));
-  const Handle opened(H5Gopen2(file_, group.c_str(), H5P_DEFAULT));
-  unsigned order_flags = 0;
-  H5Pget_link_creation_order(Handle(H5Gget_create_plist(opened)), &order_flags);
-  const H5_index_t order = (order_flags & H5P_CRT_ORDER_TRACKED) != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME;
-
-  std::vector<std::string> members;
-  const H5L_iterate_t collect = [](hid_t, const char* name, const H5L_info_t*, void* found) -> herr_t {
-    static_cast<std::vector<std::string>*>(found)->emplace_back(name);
+  std::set<std::pair<std::int64_t, std::string>> members;
+  const H5L_iterate_t collect = [](hid_t, const char* name, const H5L_info_t* link, void* found) -> herr_t {
+    static_cast<decltype(members)*>(found)->emplace(link->corder_valid ? link->corder : 0, name);
     return 0;
   };
-  if (H5Literate(opened, order, H5_ITER_INC, nullptr, collect, &members) < 0) {
+  if (H5Literate_by_name(file_, group.c_str(), H5_INDEX_NAME, kUnsorted, nullptr, collect, &members, H5P_DEFAULT) < 0) {
     refuse_file(path_, fmt::format("cannot read the group {}: {}", group, last_error()));
   }
-  return members;
+  std::vector<std::string> names(members.size());
+  std::ranges::transform(members, names.begin(), [](const auto& member) { return member.second; });
+  return names;
 }
 
 Handle Reader::open_attribute(const std::string& name) const {

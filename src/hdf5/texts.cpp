@@ -30,7 +30,7 @@ Handle pointer_type(hid_t string_type) {
   return registered < 0 ? Handle() : std::move(type);
 }
 
-/// The strings of a heap, up to where it is damaged.
+/// The strings of a heap, or none if its layout is damaged.
 Heap read_heap(hid_t file, std::uint64_t address) {
   constexpr std::size_t kHeaderBytes = 16;  // Of the heap and of each string. Both end with a size.
   void* descriptor = nullptr;
@@ -48,12 +48,12 @@ Heap read_heap(hid_t file, std::uint64_t address) {
   const auto size_at = [&](std::size_t header) { return boost::endian::load_little_u64(&bytes[header + 8]); };
   if (!load(kHeaderBytes) || std::memcmp(bytes.data(), "GCOL", 4) != 0 || !load(size_at(0))) return {};
   Heap heap;
-  for (std::size_t at = kHeaderBytes; at + kHeaderBytes <= bytes.size();
-       at += kHeaderBytes + (size_at(at) + 7) / 8 * 8) {
-    // Number 0 is the free space at the end.
+  for (std::size_t at = kHeaderBytes, step = 0; at + kHeaderBytes <= bytes.size(); at += step) {
+    // Number 0 is the free space, whose size counts its header.
     const std::uint32_t number = boost::endian::load_little_u16(&bytes[at]);
-    if (number == 0 || size_at(at) > bytes.size() - at - kHeaderBytes) break;
-    heap[number].assign(reinterpret_cast<const char*>(&bytes[at]) + kHeaderBytes, size_at(at));
+    step = number == 0 ? size_at(at) : kHeaderBytes + (size_at(at) + 7) / 8 * 8;
+    if (step == 0 || std::max<std::uint64_t>(step, size_at(at)) > bytes.size() - at) return {};
+    if (number != 0) heap[number].assign(reinterpret_cast<const char*>(&bytes[at]) + kHeaderBytes, size_at(at));
   }
   return heap;
 }
@@ -64,6 +64,7 @@ std::optional<std::vector<std::string>> read_texts(hid_t object, hid_t stored_ty
                                                    const std::function<bool(hid_t type, void* buffer)>& read) {
   if (H5Tget_class(stored_type) != H5T_STRING || H5Tget_size(stored_type) > kAlwaysPlausibleBytes) return std::nullopt;
   std::vector<std::string> texts(count);
+  if (count == 0) return texts;
   if (H5Tis_variable_str(stored_type) <= 0) {
     // One byte more than the file's type leaves room for a terminator.
     const std::size_t length = H5Tget_size(stored_type) + 1;

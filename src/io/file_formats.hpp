@@ -11,8 +11,8 @@ inline FileFormat kernel_format() {
 inline FileFormat network_file_format() {
   return {"beliefbench-network",
           1,
-          {"/rbm", "/rbm/weights", "/rbm/hidden_biases", "/rbm/visible_biases", "/layers/exponents", "/columns",
-           "/columns[/@]*"}};
+          {"/rbm/weights", "/rbm/hidden_biases", "/rbm/visible_biases", "/layers/exponents", "/columns/name",
+           "/columns/part", "/columns/zero", "/columns/one", "/columns/position", "/columns/among"}};
 }
 
 inline FileFormat results_format() {

@@ -47,6 +47,21 @@ def test_a_flipped_bit_in_a_text_is_noticed(beliefbench, program, tmp_path):
     assert refusals > 100
 
 
+@pytest.mark.parametrize("block", [b"FHDB", b"BTLF", b"GCOL"])
+def test_damage_to_names_or_to_a_users_text_crashes_nothing(beliefbench, program, tmp_path, block):
+    beliefbench("run --construction gray --n 2")
+    with h5py.File(tmp_path / "results.h5", "r+") as file:
+        file.attrs["note"] = "mine"
+        file["words"] = ["a", "b"]
+    sound = (tmp_path / "results.h5").read_bytes()
+    codes = set()
+    for place in [start + offset for start in (sound.index(block), sound.rindex(block)) for offset in range(0, 128, 8)]:
+        (tmp_path / "results.h5").write_bytes(sound[:place] + bytes([sound[place] ^ 64]) + sound[place + 1:])
+        codes.add(subprocess.run([program, "merge", "results.h5", "--out", "results.h5"], cwd=tmp_path,
+                                 capture_output=True, timeout=60).returncode)
+    assert codes - {0} == {2}
+
+
 def test_an_edited_text_is_taken_once_its_checksum_is_deleted(beliefbench, tmp_path):
     beliefbench("run --construction gray --n 2")
     with h5py.File(tmp_path / "results.h5", "r+") as file:

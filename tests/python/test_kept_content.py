@@ -26,7 +26,7 @@ def annotate(path, ours):
     xarray.Dataset({"loss": ("step", [3.0, 2.0])}, {"step": [10, 20]}).to_netcdf(
         path, "a", group="curve", engine="h5netcdf")
     with h5py.File(path, "r+") as file:
-        file.attrs.update(note="für später", empty=h5py.Empty("f"), large=np.arange(20000), ours=file[ours].ref,
+        file.attrs.update(note="für später", empty=h5py.Empty("f"), blank="", large=np.arange(20000), ours=file[ours].ref,
                           **{f"many{number}": number for number in range(20)})
         file[beside].attrs["where"] = "beside"
         file[ours].attrs["units"] = ["nats", "bits"]
@@ -107,6 +107,18 @@ def test_nothing_of_ours_outlives_the_network_or_kernel_that_it_described(belief
     assert names("used.h5") == names("fresh.h5")
     beliefbench("target --n 2 --out kernel.h5")
     assert names("kernel.h5") == ["format", "format_version", "kernel"]
+
+
+def test_a_users_dataset_may_have_the_name_of_a_group_of_ours_until_that_is_needed(beliefbench, tmp_path):
+    build = "build --n 2 --out file.h5 --construction"
+    beliefbench(build, "montufar-fixed")
+    with h5py.File(tmp_path / "file.h5", "r+") as file:
+        file.update(rbm=[1], columns=[2])
+    beliefbench("eval file.h5")
+    beliefbench(build, "montufar-fixed")
+    assert "its /rbm would be lost" in beliefbench(build, "gray", code=2).stderr
+    with h5py.File(tmp_path / "file.h5") as file:
+        assert (file["rbm"][0], file["columns"][0]) == (1, 2)
 
 
 @pytest.mark.parametrize("locking", [True, False])
