@@ -9,6 +9,7 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 files '*.cpp' '*.cc' '*.hpp' | xargs -0 clang-format --dry-run --Werror
 # Only Debian's own Node.js looks there by itself.
 files '*.js' | NODE_PATH=/usr/share/nodejs xargs -0 eslint --format unix
+files '*.css' | xargs -0 -n 1 esbuild --log-override:{css-syntax-error,unsupported-css-property}=error >/dev/null
 files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck
 files '*.py' '*.pyi' | xargs -0 -r /usr/bin/python3 -m flake8 --max-line-length 120
 files '*.py' '*.pyi' ':!tests/' | xargs -0 -r /usr/bin/python3 -m mypy --disallow-untyped-defs --ignore-missing-imports

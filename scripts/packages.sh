@@ -21,7 +21,7 @@ declare -A groups=(
     python3-yaml:py.yaml curl:curl jq:jq"
   [extras]="openmpi-bin:mpirun texlive-latex-base:pdflatex texlive-latex-recommended: dpkg-dev: file:file graphviz:dot"
   [experiments]="libbenchmark-tools: python3-scipy:"
-  [lint]="clang-format: clang-tidy: libomp-dev: shellcheck:shellcheck flake8: mypy: eslint:"
+  [lint]="clang-format: clang-tidy: libomp-dev: shellcheck:shellcheck flake8: mypy: eslint: esbuild:esbuild"
 )
 
 wanted=()

@@ -26,8 +26,8 @@ def annotate(path, ours):
     xarray.Dataset({"loss": ("step", [3.0, 2.0])}, {"step": [10, 20]}).to_netcdf(
         path, "a", group="curve", engine="h5netcdf")
     with h5py.File(path, "r+") as file:
-        file.attrs.update(note="für später", empty=h5py.Empty("f"), blank="", large=np.arange(20000), ours=file[ours].ref,
-                          **{f"many{number}": number for number in range(20)})
+        file.attrs.update(note="für später", empty=h5py.Empty("f"), blank="", large=np.arange(20000),
+                          ours=file[ours].ref, **{f"many{number}": number for number in range(20)})
         file[beside].attrs["where"] = "beside"
         file[ours].attrs["units"] = ["nats", "bits"]
         file[f"{beside}/matrix"] = np.eye(3, dtype="f4")
@@ -148,7 +148,7 @@ def test_a_users_lock_file_is_not_ours(beliefbench, tmp_path):
       for command in (f"{STUDY} 4", "merge results.h5 --out results.h5")),
     ("results.shard-0-of-2.h5", b"mine", f"{STUDY} 2 --shard 0/2"),
 ])
-def test_a_file_that_the_user_did_not_name_is_replaced_only_if_it_is_ours(beliefbench, tmp_path, name, content, command):
+def test_a_file_that_was_not_named_is_replaced_only_if_it_is_ours(beliefbench, tmp_path, name, content, command):
     beliefbench(STUDY, "2,3")
     beliefbench("history add history.h5 results.h5 --commit a")
     (tmp_path / name).write_bytes(content)
