@@ -12,7 +12,7 @@ usage: compare-revisions.sh [--program PATH [--build COMMAND] | --study] OLD [NE
   --build    The shell command that builds it there. By default, a Release build with CMake in build/.
   --study    In beliefbench's repository, compare `beliefbench run` (see --args) instead of the suite.
   BELIEFBENCH names the program that judges. By default it is the one beside this script or in PATH; for beliefbench's
-  own revisions it is OLD's, which stays the same through a bisection.
+  own revisions, outside a bisection, it is OLD's.
 Exit: 0 no regression; 1 a regression; 125 NEW cannot be judged, which `git bisect run` skips;
   128 bad usage or OLD does not build, which stops it.
 TEXT
@@ -116,23 +116,24 @@ main() {
   if ((${#revisions[@]} < 1 || ${#revisions[@]} > 2)); then usage >&2 && exit 128; fi
   [[ -z $program || $target == beliefbench_benchmarks ]] || stop 128 "give --study or --program, not both"
 
-  local old new judge='' bisecting=false status=0
+  local old new judge='' status=0
   old=$(resolve "${revisions[0]}")
   new=$(resolve "${revisions[1]:-HEAD}")
   [[ -z $program && -z ${BELIEFBENCH:-} ]] || judge=$(find_beliefbench)
   choose_build "$target"
-  [[ ! -f $(git rev-parse --git-path BISECT_START) ]] || bisecting=true
+  # A bisection must not count a commit as good for want of samples.
+  if [[ -f $(git rev-parse --git-path BISECT_START) ]]; then
+    judge=$(find_beliefbench)
+    options+=(--exit-inconclusive 125)
+  fi
   prepare_work_folder
 
   build old "$old" "$([[ -n $judge ]] || echo beliefbench_program)" || stop 128 "the old revision does not build$advice"
   build new "$new" || stop 125 "the new revision does not build"
 
-  "${judge:-$work/old/build/beliefbench}" compare --run "$work/old/$program" "$work/new/$program" "${options[@]}" |
-    tee "$work/report" || status=$?
-  # A bisection must not count a commit as good for want of samples.
-  if $bisecting && ((status == 0)) && grep -Eq '[0-9] inconclusive|"verdict": "inconclusive"' "$work/report"; then
-    stop 125 "inconclusive; narrow --filter or raise --max-seconds"
-  fi
+  "${judge:-$work/old/build/beliefbench}" compare --run "$work/old/$program" "$work/new/$program" "${options[@]}" ||
+    status=$?
+  ((status != 125)) || stop 125 "inconclusive; narrow --filter or raise --max-seconds"
   ((status != 2)) || exit 125
   ((status <= 2)) || exit 128
   exit "$status"

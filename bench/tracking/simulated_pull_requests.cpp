@@ -18,13 +18,12 @@ constexpr int kCases = 20;
 
 /// One repetition of each case. `spike_share` of the values come out 50% slower.
 Measurements measure(Random& random, double noise, double spike_share, double first_case_factor) {
-  Measurements all{.origin = Measurements::kGoogleBenchmark};
+  Measurements all;
   for (int index = 0; index < kCases; ++index) {
     const std::string name = std::to_string(index);
     double seconds = (index == 0 ? first_case_factor : 1) * std::exp(noise * random.normal());
     if (random.uniform() < spike_share) seconds *= 1.5;
     MeasuredCase& measured = all.cases.emplace_back(MeasuredCase{name, name, "machine"});
-    measured.set_status(beliefbench::tracking::status::kOk, "");
     measured.metrics.push_back({.name = "real_time", .samples = {seconds}});
   }
   return all;

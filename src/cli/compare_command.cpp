@@ -54,6 +54,8 @@ int run_compare(const Invocation& invocation) {
   for (const std::string flag : {"--machine", "--last"}) {
     if (invocation.has(flag) && invocation.has("--run")) throw InputError(flag + " is for a history, not for --run");
   }
+  const int if_inconclusive =
+      parse_integer(invocation.get_or("--exit-inconclusive", "0"), "--exit-inconclusive", 0, 255);
   const std::string before = invocation.get_or("OLD", "");
   const std::string after = invocation.get_or("NEW", "");
   const tracking::Comparison comparison =
@@ -63,7 +65,8 @@ int run_compare(const Invocation& invocation) {
   for (const std::string& warning : comparison.warnings) print_warning(warning);
   const bool strict = invocation.has("--strict");
   fmt::print("{}", tracking::render_comparison(comparison, format, strict));
-  return comparison.fails(strict) ? kFinding : kSuccess;
+  if (comparison.fails(strict)) return kFinding;
+  return comparison.count(tracking::Verdict::kInconclusive) > 0 ? if_inconclusive : kSuccess;
 }
 
 }  // namespace
@@ -71,10 +74,11 @@ int run_compare(const Invocation& invocation) {
 Command compare_command() {
   return {"compare", "Compare results with older ones or a history, or two programs, and exit 1 on a regression",
           with_criteria_options({
-              {"OLD", "A results file, Google Benchmark's JSON or a history; with --run, a program", Option::kRequired},
-              {"NEW", "Another of the same kind; after a history, a file of either kind", Option::kRequired},
+              {"OLD", "A file of measurements or a history; with --run, a program", Option::kRequired},
+              {"NEW", "Another of the same kind; after a history, a file of measurements", Option::kRequired},
               format_option(comparison_formats()),
               {"--strict", "Also exit 1 if a figure is inconclusive or a case has vanished", Option::kSwitch},
+              {"--exit-inconclusive", "The exit code if nothing fails but a figure is inconclusive (default 0)"},
               {"--machine", "With a history: the machine whose commits count (default: the one that NEW names)"},
               {"--last", "With a history: how many of the newest commits to look at (default 100)"},
               {"--run", "Run two builds of a Google Benchmark suite or of beliefbench in turn", Option::kSwitch},

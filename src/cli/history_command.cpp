@@ -15,18 +15,15 @@ namespace {
 
 int add_files(const Invocation& invocation) {
   const std::filesystem::path path = *invocation.get("HISTORY");
-  if (!invocation.has("FILES"))
-    throw InputError("name the history, and then a results file or Google Benchmark's JSON");
+  if (!invocation.has("FILES")) throw InputError("name the history, and then a file of measurements");
   const tracking::Criteria criteria = read_criteria(invocation);
   tracking::Placement placement{invocation.get_or("--commit", ""), invocation.get_or("--machine", "")};
   if (const auto time = invocation.get("--time")) placement.time = tracking::parse_time(*time, "--time");
+  placement.pool = invocation.has("--pool");
 
   const std::vector<std::string> files = invocation.all("FILES");
-  const std::vector<std::filesystem::path> paths(files.begin(), files.end());
-  const std::vector<tracking::Addition> additions =
-      invocation.has("--pool") ? std::vector{tracking::add_pooled_to_history(path, paths, placement, criteria)}
-                               : tracking::add_to_history(path, paths, placement, criteria);
-  for (const auto& [entry, figures, warnings] : additions) {
+  for (const auto& [entry, figures, warnings] :
+       tracking::add_to_history(path, {files.begin(), files.end()}, placement, criteria)) {
     for (const std::string& warning : warnings) print_warning(warning);
     print_notice(fmt::format("Added {} figures from {} for commit {} on {}.", figures, entry.source,
                              tracking::short_commit(entry.commit), entry.machine));
@@ -80,7 +77,7 @@ Command history_command() {
   const Command add{"add", "Add one commit's results to a history, which is made if need be",
                     with_selection_options({
                         file,
-                        {"FILES", "Results files, or Google Benchmark's JSON", Option::kMany},
+                        {"FILES", "Files of measurements, in any format that `compare` reads", Option::kMany},
                         {"--commit", "The commit that was measured (default: the one that the file names)"},
                         {"--machine", "The machine's name (default: the file's CPU, or else its host)"},
                         {"--time", "The commit's time, which orders the history (default: after all others)"},

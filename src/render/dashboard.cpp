@@ -8,7 +8,7 @@
 
 #include "render/escape.hpp"
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 
 namespace {
 
@@ -17,27 +17,21 @@ const char* tone_name(Dashboard::Tone tone) {
   return kNames.at(tone);
 }
 
-std::string line_html(const Dashboard::Line& line) {
-  std::string html;
-  for (const auto& [text, url, unbroken] : line) {
-    const std::string words =
-        unbroken ? "<span class=\"unbroken\">" + escape_html(text) + "</span>" : escape_html(text);
-    html += is_web_address(url) ? fmt::format("<a href=\"{}\">{}</a>", escape_html(url), words) : words;
-  }
-  return "<p>" + html + "</p>";
+std::string paragraph(const Html& line) {
+  return "<p>" + line.code + "</p>";
 }
 
 std::string card_html(const Dashboard::Card& card, const std::vector<Dashboard::Chart>& charts) {
-  std::string html =
+  std::string code =
       fmt::format("<article class=\"{}\"><header><h3>{}</h3>", tone_name(card.tone), escape_html(card.title));
-  if (!card.badge.empty()) html += "<b>" + escape_html(card.badge) + "</b>";
-  html += "</header>";
-  for (const Dashboard::Line& line : card.lines) html += line_html(line);
+  if (!card.badge.empty()) code += "<b>" + escape_html(card.badge) + "</b>";
+  code += "</header>";
+  for (const Html& line : card.lines) code += paragraph(line);
   for (const std::size_t chart : card.charts) {
-    html += fmt::format("<figure data-chart=\"{}\"><figcaption>{}</figcaption><div class=\"chart\"></div></figure>",
+    code += fmt::format("<figure data-chart=\"{}\"><figcaption>{}</figcaption><div class=\"chart\"></div></figure>",
                         chart, escape_html(charts.at(chart).title));
   }
-  return html + "</article>\n";
+  return code + "</article>\n";
 }
 
 /// No "<" is left that could end the script element round it.
@@ -70,8 +64,8 @@ std::string chart_json(const Dashboard::Chart& chart) {
 
 std::string charts_json(const Dashboard& dashboard) {
   const auto moment = [](const Dashboard::Moment& each) {
-    return fmt::format("[{},{},{}]", script_string(each.name.text),
-                       script_string(is_web_address(each.name.url) ? each.name.url : ""), script_string(each.time));
+    return fmt::format("[{},{},{}]", script_string(each.name), script_string(is_web_address(each.url) ? each.url : ""),
+                       script_string(each.time));
   };
   return fmt::format(R"({{"axes":{},"charts":{}}})",
                      script_list(dashboard.axes, [&](const auto& axis) { return script_list(axis, moment); }),
@@ -96,18 +90,31 @@ bool is_web_address(std::string_view url) {
   return start.starts_with("http://") || start == "https://";
 }
 
+Html html(std::string_view text) {
+  return {escape_html(text)};
+}
+
+Html html_link(std::string_view text, std::string_view url) {
+  return is_web_address(url) ? Html{fmt::format("<a href=\"{}\">{}</a>", escape_html(url), escape_html(text))}
+                             : html(text);
+}
+
+Html unbroken(std::string_view text) {
+  return {"<span class=\"unbroken\">" + escape_html(text) + "</span>"};
+}
+
 std::string render_dashboard(const Dashboard& dashboard) {
   std::string summary;
-  for (const std::string& sentence : dashboard.summary) summary += line_html({{sentence}});
+  for (const std::string& sentence : dashboard.summary) summary += paragraph(html(sentence));
   std::string sources;
-  for (const Dashboard::Line& line : dashboard.sources) sources += line_html(line);
+  for (const Html& line : dashboard.sources) sources += paragraph(line);
   std::string links;
   std::string parts;
   std::size_t number = 0;
   for (const Dashboard::Part& part : dashboard.parts) {
     links += fmt::format("<a href=\"#part-{}\">{}</a>\n", ++number, escape_html(part.title));
     parts += fmt::format("<section id=\"part-{}\">\n<h2>{}</h2>\n{}\n<div class=\"cards\">\n", number,
-                         escape_html(part.title), line_html({{part.remark}}));
+                         escape_html(part.title), paragraph(html(part.remark)));
     for (const Dashboard::Card& card : part.cards) parts += card_html(card, dashboard.charts);
     parts += "</div>\n</section>\n";
   }
@@ -118,4 +125,4 @@ std::string render_dashboard(const Dashboard& dashboard) {
                      fmt::arg("script", kDashboardScript));
 }
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

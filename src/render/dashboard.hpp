@@ -6,24 +6,34 @@
 #include <string_view>
 #include <vector>
 
-namespace beliefbench::reporting {
+namespace beliefbench {
 
-/// A page of cards, with charts that the browser draws as they come into view, so that it can hold thousands. All text
-/// is plain.
+/// Markup. Text becomes that only through the functions here, which escape it.
+struct Html {
+  std::string code = {};
+};
+
+Html html(std::string_view text);
+inline Html html(const Html& markup) {
+  return markup;
+}
+/// Texts and markup, one after another.
+Html html(const auto& first, const auto& second, const auto&... rest) {
+  return {((html(first).code + html(second).code) + ... + html(rest).code)};
+}
+/// Only the text, unless `url` is an http or https address.
+Html html_link(std::string_view text, std::string_view url);
+/// Kept on one line.
+Html unbroken(std::string_view text);
+
+/// A page of cards, with charts that the browser draws as they come into view, so that it can hold thousands.
 struct Dashboard {
-  /// Words, which are a link if `url` is an http or https address.
-  struct Span {
-    std::string text;
-    std::string url = {};
-    bool unbroken = false;  ///< Kept on one line.
-  };
-  using Line = std::vector<Span>;
-
   enum Tone { kPlain, kBad, kGood, kDoubtful };
 
   /// A place along the x axis.
   struct Moment {
-    Span name;
+    std::string name;
+    std::string url;
     std::string time;  ///< As in 2024-05-17T09:30:00Z.
   };
 
@@ -52,7 +62,7 @@ struct Dashboard {
     std::string title = {};
     std::string badge = {};
     Tone tone = kPlain;
-    std::vector<Line> lines = {};
+    std::vector<Html> lines = {};
     std::vector<std::size_t> charts = {};  ///< Among Dashboard::charts.
   };
 
@@ -65,7 +75,7 @@ struct Dashboard {
   std::string title = {};
   Tone tone = kPlain;
   std::vector<std::string> summary = {};  ///< The first sentence is the headline.
-  std::vector<Line> sources = {};
+  std::vector<Html> sources = {};
   std::vector<Part> parts = {};
   std::vector<std::vector<Moment>> axes = {};
   std::vector<Chart> charts = {};
@@ -76,4 +86,4 @@ bool is_web_address(std::string_view url);
 /// One HTML document that needs no other file. All but the charts can be read without scripts.
 std::string render_dashboard(const Dashboard& dashboard);
 
-}  // namespace beliefbench::reporting
+}  // namespace beliefbench

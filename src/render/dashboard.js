@@ -37,7 +37,7 @@ function scaleOf(chart, points) {
   const ticks = [];
   for (let count = Math.ceil(low / step); count * step <= high; ++count) {
     const value = Number((logarithmic ? 10 ** (count * step) : count * step).toPrecision(12)) + 0;
-    if (value >= 0) ticks.push([value, quantity(chart, value)]);
+    if (value >= 0 || values.some(each => each < 0)) ticks.push([value, quantity(chart, value)]);
   }
   return {share, ticks};
 }

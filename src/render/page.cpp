@@ -49,12 +49,22 @@ std::string terms_html(const std::vector<Term>& terms) {
   return items.empty() ? items : "<ul class=\"terms\">\n" + items + "</ul>\n";
 }
 
+std::string frame_html(const Section& section) {
+  if (section.inner_page.empty()) return "";
+  // Without a base of its own, its links within itself would lead to the outer page.
+  std::string source = "<base href=about:srcdoc>";
+  for (const char letter : section.inner_page)
+    source += letter == '&' ? "&amp;" : letter == '"' ? "&quot;" : std::string(1, letter);
+  return fmt::format(R"(<iframe title="{}" style="width: 100%; height: 90vh; border: 0" srcdoc="{}"></iframe>)",
+                     escape_html(section.title), source);
+}
+
 std::string section_html(const Section& section, Plotter& plotter) {
   std::string html = "<h2>" + escape_html(section.title) + "</h2>\n";
   for (const std::string& paragraph : section.paragraphs) html += "<p>" + escape_html(paragraph) + "</p>\n";
   html += terms_html(section.terms) + "<div class=\"figures\">\n";
   for (const Figure& figure : section.figures) html += figure_html(figure, plotter);
-  return html + "</div>\n" + render(section.sheets, Format::kHtml);
+  return html + "</div>\n" + render(section.sheets, Format::kHtml) + frame_html(section);
 }
 
 }  // namespace

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <utility>
 
-#include "beliefbench/model/errors.hpp"
 #include "beliefbench/numerics/stopwatch.hpp"
 #include "system/cores.hpp"
 #include "tracking/stopping_rule.hpp"
@@ -17,176 +16,107 @@ namespace {
 
 /// More cases in one process spread the cost of starting it; fewer keep the two samples of a pair close in time.
 constexpr std::size_t kCasesInBatch = 4;
+constexpr std::array kIsNewTurn{false, true, true, false};
 
-/// A case with the figures of it that still need samples.
-struct OpenCase {
+using Round = std::array<Measurements, kIsNewTurn.size()>;
+using Turn = std::function<std::optional<Measurements>(bool is_new, std::span<const MeasuredCase* const> cases)>;
+
+/// A figure that still needs samples.
+struct OpenFigure {
+  Finding* finding;
   const MeasuredCase* surveyed;
-  std::vector<Finding*> figures;
 };
 
-/// In the order old, new, new, old.
-using Round = std::array<Measurements, 4>;
-
-bool is_new_turn(std::size_t turn) {
-  return turn == 1 || turn == 2;
-}
-
 const MeasuredCase* find_case(const Measurements& all, const std::string& id) {
-  const auto found = std::find_if(all.cases.begin(), all.cases.end(), [&](const auto& each) { return each.id == id; });
+  const auto found = std::ranges::find(all.cases, id, &MeasuredCase::id);
   return found == all.cases.end() ? nullptr : &*found;
-}
-
-std::vector<OpenCase> open_noisy_figures(Comparison& comparison, const Measurements& survey) {
-  std::vector<OpenCase> cases;
-  for (Finding& finding : comparison.findings) {
-    if (!is_noisy(finding.after.kind) || !finding.is_comparable) continue;
-    for (Metric* metric : {&finding.before, &finding.after}) *metric = {metric->name, metric->kind};
-    finding.log_ratio = {};
-    finding.note.clear();
-    if (cases.empty() || cases.back().surveyed->id != finding.case_id) {
-      cases.push_back({find_case(survey, finding.case_id), {}});
-    }
-    cases.back().figures.push_back(&finding);
-  }
-  std::stable_partition(cases.begin(), cases.end(), [](const auto& each) { return each.surveyed->single_threaded; });
-  return cases;
-}
-
-/// The cases of a batch are all single-threaded, or none is.
-std::size_t batch_size(std::span<const OpenCase> cases) {
-  std::size_t size = 1;
-  while (size < std::min(kCasesInBatch, cases.size()) &&
-         cases[size].surveyed->single_threaded == cases.front().surveyed->single_threaded) {
-    ++size;
-  }
-  return size;
 }
 
 /// Adds two pairs. Returns false, with the reason in the finding, if the round lacks one of its samples.
 bool add_pairs(Finding& finding, const Round& round) {
-  std::array<double, 4> values{};
+  std::array<double, kIsNewTurn.size()> values{};
   for (std::size_t turn = 0; turn < round.size(); ++turn) {
     const MeasuredCase* measured = find_case(round[turn], finding.case_id);
     const Metric* metric = measured != nullptr && measured->was_timed() ? measured->find(finding.after.name) : nullptr;
     values[turn] = metric != nullptr ? metric->typical() : kUnknown;
     if (!std::isnan(values[turn])) continue;
-    const bool failed = measured != nullptr && measured->status() == status::kFailed;
-    if (failed && is_new_turn(turn)) finding.verdict = Verdict::kWorse;
-    finding.note = fmt::format("the {} program {}", is_new_turn(turn) ? "new" : "old",
-                               failed ? "failed in one sample: " + measured->message : "gave no usable value");
+    const bool failed = measured != nullptr && measured->severity() == Severity::kFailed;
+    finding.set_aside(failed && kIsNewTurn[turn] ? Verdict::kWorse : Verdict::kInconclusive,
+                      fmt::format("the {} program {}", kIsNewTurn[turn] ? "new" : "old",
+                                  failed ? "failed in one sample: " + measured->message : "gave no usable value"));
     return false;
   }
-  for (std::size_t turn = 0; turn < round.size(); ++turn) {
-    (is_new_turn(turn) ? finding.after : finding.before).samples.push_back(values[turn]);
-  }
+  for (std::size_t turn = 0; turn < round.size(); ++turn)
+    (kIsNewTurn[turn] ? finding.after : finding.before).samples.push_back(values[turn]);
   return true;
 }
 
-class Alternation {
- public:
-  Alternation(const Sampler& old_program, const Sampler& new_program, double max_seconds)
-      : old_program_(old_program), new_program_(new_program), max_seconds_(max_seconds) {}
-
-  double seconds() const { return clock_.seconds(); }
-
-  Measurements survey(bool is_new) const {
-    std::optional<Measurements> all = sample(is_new, {});
-    if (all) return std::move(*all);
-    throw InputError(fmt::format("{} {} ran out before each case had run once; raise it, or choose fewer cases",
-                                 field_name("max_seconds"), max_seconds_));
-  }
-
-  /// One round of every open case, after which those that are settled are dropped. False if the time ran out.
-  bool advance(std::vector<OpenCase>& cases, const StoppingRule& rule) const {
-    bool in_time = true;
-    for (std::span rest(cases); in_time && !rest.empty();) {
-      const std::size_t size = batch_size(rest);
-      in_time = advance_batch(rest.first(size), rule);
-      rest = rest.subspan(size);
+/// One round of every figure, in batches whose cases are all single-threaded, or none is. False if the time ran out.
+bool advance(std::span<const OpenFigure> open, const Turn& take_turn, const StoppingRule& rule) {
+  while (!open.empty()) {
+    std::vector<const MeasuredCase*> batch{open.front().surveyed};
+    std::size_t figures = 1;
+    for (; figures < open.size(); ++figures) {
+      const MeasuredCase* next = open[figures].surveyed;
+      if (next == batch.back()) continue;
+      if (batch.size() == kCasesInBatch || next->single_threaded != batch.back()->single_threaded) break;
+      batch.push_back(next);
     }
-    std::erase_if(cases, [](const OpenCase& each) { return each.figures.empty(); });
-    return in_time;
-  }
-
- private:
-  std::optional<Measurements> sample(bool is_new, std::span<const MeasuredCase* const> cases) const {
-    return (is_new ? new_program_ : old_program_)(cases, max_seconds_ - seconds());
-  }
-
-  bool advance_batch(std::span<OpenCase> batch, const StoppingRule& rule) const {
-    std::vector<const MeasuredCase*> wanted;
-    for (const OpenCase& each : batch) wanted.push_back(each.surveyed);
     // The cores of a shared machine differ in speed, often by more than any threshold, so a round keeps to one.
     std::optional<CoreScope> pin;
-    if (wanted.front()->single_threaded) pin.emplace(CoreScope::kCurrent);
+    if (batch.front()->single_threaded) pin.emplace(CoreScope::kCurrent);
     Round round;
     for (std::size_t turn = 0; turn < round.size(); ++turn) {
-      std::optional<Measurements> measured = sample(is_new_turn(turn), wanted);
+      std::optional<Measurements> measured = take_turn(kIsNewTurn[turn], batch);
       if (!measured) return false;
       round[turn] = std::move(*measured);
     }
-    for (OpenCase& each : batch) {
-      std::vector<Finding*> still_open;
-      for (Finding* finding : each.figures) {
-        if (!add_pairs(*finding, round)) continue;
-        rule.judge(*finding);
-        if (finding->verdict == Verdict::kInconclusive) still_open.push_back(finding);
-      }
-      each.figures = still_open;
+    for (const OpenFigure& each : open.first(figures)) {
+      if (add_pairs(*each.finding, round)) rule.judge(*each.finding);
     }
-    return true;
+    open = open.subspan(figures);
   }
-
-  const Sampler& old_program_;
-  const Sampler& new_program_;
-  double max_seconds_;
-  Stopwatch clock_;
-};
-
-void note_time_up(Finding& finding, const StoppingRule& rule, double level) {
-  const std::size_t pairs = finding.after.samples.size();
-  const bool looks_changed = !(std::abs(finding.log_ratio.estimate) <= std::log1p(finding.threshold));
-  finding.needed = pairs == 0 ? 0 : repetitions_to_settle(finding, level);
-  if (looks_changed) finding.needed = std::max(finding.needed, rule.next_look(pairs));
-  finding.note = fmt::format("stopped early; needs about {} repetitions, has {}", finding.needed, pairs);
+  return true;
 }
 
 }  // namespace
 
 Comparison compare_by_alternation(const Sampler& old_program, const Sampler& new_program, const Criteria& criteria,
-                                  double max_seconds, const RoundObserver& observer) {
-  const Alternation alternation(old_program, new_program, max_seconds);
-  const Measurements old_survey = alternation.survey(false);
-  const Measurements new_survey = alternation.survey(true);
-  Comparison comparison = match_cases(old_survey, new_survey, criteria);
-
-  std::vector<OpenCase> open = open_noisy_figures(comparison, new_survey);
-  std::size_t figures = 0;
-  for (const OpenCase& each : open) figures += each.figures.size();
-  const StoppingRule rule(criteria.alpha, figures);
-  for (std::size_t pairs = 2; !open.empty() && alternation.advance(open, rule); pairs += 2)
-    observer(pairs, open.size());
-
-  for (const OpenCase& each : open) {
-    for (Finding* finding : each.figures) note_time_up(*finding, rule, criteria.alpha / static_cast<double>(figures));
+                                  const ProgramOptions& options) {
+  const Stopwatch clock;
+  const Turn take_turn = [&](bool is_new, std::span<const MeasuredCase* const> cases) {
+    return (is_new ? new_program : old_program)(cases, options.max_seconds - clock.seconds());
+  };
+  const std::optional<Measurements> old_survey = take_turn(false, {});
+  const std::optional<Measurements> new_survey = take_turn(true, {});
+  if (!old_survey || !new_survey) {
+    throw InputError(fmt::format("{} {} ran out before each case had run once; raise it, or choose fewer cases",
+                                 field_name("max_seconds"), options.max_seconds));
   }
-  comparison.notes.push_back(fmt::format("Sampled in ABBA order for {:.1f} s.", alternation.seconds()));
+  Comparison comparison = match_cases(*old_survey, *new_survey, criteria);
+
+  std::vector<OpenFigure> open;
+  for (Finding& each : comparison.findings) {
+    if (!each.is_testable()) continue;
+    const Metric unsampled{each.after.name, each.after.quantity};
+    each = Finding{each.case_id, each.case_name, unsampled, unsampled, each.threshold};
+    open.push_back({&each, find_case(*new_survey, each.case_id)});
+  }
+  std::ranges::stable_partition(open, &MeasuredCase::single_threaded, &OpenFigure::surveyed);
+  const StoppingRule rule(criteria.alpha, open.size());
+  for (std::size_t pairs = 2; !open.empty(); pairs += 2) {
+    const bool in_time = advance(open, take_turn, rule);
+    std::erase_if(open, [](const OpenFigure& each) {
+      return each.finding->verdict != Verdict::kInconclusive || !each.finding->is_comparable;
+    });
+    if (!in_time) break;
+    std::set<const MeasuredCase*> cases;
+    for (const OpenFigure& each : open) cases.insert(each.surveyed);
+    if (options.on_progress) options.on_progress(pairs, cases.size());
+  }
+  for (const OpenFigure& each : open) rule.give_up(*each.finding);
+  comparison.notes.push_back(fmt::format("Sampled in ABBA order for {:.1f} s.", clock.seconds()));
   return comparison;
-}
-
-Comparison compare_programs(const std::string& old_program, const std::string& new_program, const Criteria& criteria,
-                            const ProgramOptions& options) {
-  const CoreScope for_children(CoreScope::kAll);
-  try {
-    const Program before(old_program, criteria.filter.text(), options);
-    const Program after(new_program, criteria.filter.text(), options);
-    return compare_by_alternation(
-        std::bind_front(&Program::sample, &before), std::bind_front(&Program::sample, &after), criteria,
-        options.max_seconds, options.on_progress ? options.on_progress : [](std::size_t, std::size_t) {});
-  } catch (const InputError&) {
-    if (options.stop_requested && options.stop_requested()) throw Cancelled();
-    throw;
-  }
 }
 
 }  // namespace beliefbench::tracking

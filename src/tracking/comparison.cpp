@@ -29,9 +29,8 @@ double change_p(const Finding& finding, double sign) {
 }
 
 /// `level` is the strictest that the correction can hold a test to.
-void settle(Finding& finding, double alpha, double level) {
+void settle(Finding& finding, double level) {
   const std::size_t fewer = std::min(finding.before.repetitions(), finding.after.repetitions());
-  finding.verdict = judge_noisy(finding, alpha);
   if (fewer < kFewestForAnInterval && finding.verdict == Verdict::kSame) finding.verdict = Verdict::kInconclusive;
   if (finding.verdict != Verdict::kInconclusive) return;
   finding.needed = std::max(repetitions_to_reach(level), kFewestForAnInterval);
@@ -42,11 +41,11 @@ void settle(Finding& finding, double alpha, double level) {
 }  // namespace
 
 std::size_t Comparison::count(Verdict verdict) const {
-  return std::count_if(findings.begin(), findings.end(), [&](const Finding& each) { return each.verdict == verdict; });
+  return std::ranges::count(findings, verdict, &Finding::verdict);
 }
 
 std::string Comparison::headline(bool strict) const {
-  const auto is_timing = [](const Finding& each) { return is_noisy(each.after.kind); };
+  const auto is_timing = [](const Finding& each) { return is_noisy(each.after.quantity); };
   const auto is_open_timing = [&](const Finding& each) {
     return is_timing(each) && each.verdict == Verdict::kInconclusive;
   };
@@ -72,11 +71,10 @@ bool Comparison::fails(bool strict) const {
 
 Comparison compare(const Measurements& before, const Measurements& after, const Criteria& criteria) {
   Comparison comparison = match_cases(before, after, criteria);
-  const std::vector<Finding*> noisy = testable_findings(comparison);
-  for (Finding* finding : noisy) finding->log_ratio = independent_log_ratio(finding->before, finding->after);
-  set_p_values(noisy, change_p);
-  for (Finding* finding : noisy) settle(*finding, criteria.alpha, criteria.alpha / static_cast<double>(noisy.size()));
-  if (std::any_of(noisy.begin(), noisy.end(), [](const Finding* finding) { return has_only_aggregates(*finding); })) {
+  const std::vector<Finding*> timings = judge_timings(
+      comparison, [](const Finding& each) { return independent_log_ratio(each.before, each.after); }, change_p);
+  for (Finding* finding : timings) settle(*finding, criteria.alpha / static_cast<double>(timings.size()));
+  if (std::ranges::any_of(timings, [](const Finding* finding) { return has_only_aggregates(*finding); })) {
     comparison.notes.emplace_back("Where a file has only aggregates, Welch's t test stands in for the rank test.");
   }
   return comparison;

@@ -8,7 +8,7 @@ namespace {
 
 // The library writes NaN and the infinities as null.
 nlohmann::json side_as_json(const Metric& metric) {
-  if (metric.kind == MetricKind::kStatus) return metric.text.empty() ? nlohmann::json() : nlohmann::json(metric.text);
+  if (is_status(metric.quantity)) return metric.text.empty() ? nlohmann::json() : nlohmann::json(metric.text);
   return central_value(metric);
 }
 
@@ -28,7 +28,7 @@ nlohmann::json finding_as_json(const Finding& finding) {
                      {"p_value", finding.p_value},
                      {"repetitions_needed", finding.needed > 0 ? nlohmann::json(finding.needed) : nlohmann::json()},
                      {"note", finding.note}};
-  if (is_noisy(finding.after.kind)) {
+  if (is_noisy(finding.after.quantity)) {
     row["old_samples"] = finding.before.samples;
     row["new_samples"] = finding.after.samples;
   }

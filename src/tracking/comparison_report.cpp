@@ -7,31 +7,24 @@
 #include <cmath>
 
 #include "render/escape.hpp"
+#include "tracking/wording.hpp"
 
 namespace beliefbench::tracking {
 namespace {
 
-SheetCell text_or_missing(const std::string& text) {
-  return text.empty() ? SheetCell::missing() : SheetCell::text(text);
-}
-
 std::vector<SheetCell> finding_row(const Finding& finding) {
-  const double estimate = finding.log_ratio.estimate;
-  const double margin = finding.log_ratio.margin();
-  SheetCell ratio = SheetCell::missing();
-  if (std::isfinite(estimate))
-    ratio = SheetCell::real(std::exp(estimate)).shown_as(fmt::format("{:#.4g}", std::exp(estimate)));
-  std::string interval;
-  if (!std::isnan(margin))
-    interval = fmt::format("{:#.3g} to {:#.3g}", std::exp(estimate - margin), std::exp(estimate + margin));
-  return {SheetCell::text(finding.case_name),
-          SheetCell::text(finding.after.name),
-          metric_cell(finding.before.kind, central_value(finding.before), finding.before.text),
-          metric_cell(finding.after.kind, central_value(finding.after), finding.after.text),
-          ratio,
-          text_or_missing(interval),
-          SheetCell::text(verdict_name(finding.verdict)),
-          SheetCell::text(finding.note)};
+  const double ratio = std::exp(finding.log_ratio.estimate);
+  const double factor = std::exp(finding.log_ratio.margin());
+  const SheetCell none = SheetCell::missing();
+  return {
+      SheetCell::text(finding.case_name),
+      SheetCell::text(finding.after.name),
+      value_cell(finding.before.quantity, central_value(finding.before), finding.before.text),
+      value_cell(finding.after.quantity, central_value(finding.after), finding.after.text),
+      std::isnormal(ratio) ? SheetCell::real(ratio).shown_as(fmt::format("{:#.4g}", ratio)) : none,
+      std::isnan(factor) ? none : SheetCell::text(fmt::format("{:#.3g} to {:#.3g}", ratio / factor, ratio * factor)),
+      SheetCell::text(verdict_name(finding.verdict)),
+      SheetCell::text(finding.note)};
 }
 
 Sheet findings_sheet(const std::vector<const Finding*>& findings) {
@@ -48,8 +41,7 @@ Sheet findings_sheet(const std::vector<const Finding*>& findings) {
 std::vector<const Finding*> worth_listing(const Comparison& comparison) {
   std::vector<const Finding*> listed;
   for (const Finding& finding : comparison.findings) {
-    const bool never_exists = finding.verdict == Verdict::kSkipped && finding.after.text == status::kUnsupported;
-    if (finding.verdict != Verdict::kUnchanged && !never_exists) listed.push_back(&finding);
+    if (finding.verdict != Verdict::kUnchanged && finding.is_listed) listed.push_back(&finding);
   }
   std::stable_sort(listed.begin(), listed.end(), [](const auto* a, const auto* b) { return a->verdict < b->verdict; });
   return listed;
@@ -97,17 +89,6 @@ std::string comparison_as_markdown(const Comparison& comparison, bool strict) {
 }
 
 }  // namespace
-
-SheetCell metric_cell(MetricKind kind, double value, const std::string& text) {
-  if (kind == MetricKind::kStatus) return text_or_missing(text);
-  if (std::isnan(value)) return SheetCell::missing();
-  if (kind == MetricKind::kTime) return SheetCell::seconds(value);
-  if (kind == MetricKind::kMemory) return SheetCell::bytes(value);
-  if (kind == MetricKind::kCount && value == std::floor(value) && value < 0x1p63) {
-    return SheetCell::integer(static_cast<std::int64_t>(value));
-  }
-  return SheetCell::real(value, kind == MetricKind::kError ? 6 : 3);
-}
 
 std::string render_comparison(const Comparison& comparison, Format format, bool strict) {
   if (format == Format::kJson) return comparison_as_json(comparison, strict);

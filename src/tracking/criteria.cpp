@@ -39,14 +39,14 @@ void Criteria::add_threshold(const std::string& text) {
 double Criteria::threshold(const std::string& case_name, const std::string& metric) const {
   double fraction = default_threshold;
   for (const Threshold& each : thresholds) {
-    if (each.pattern.matches(case_name) || each.pattern.text() == metric) fraction = each.fraction;
+    if (each.applies(case_name, metric)) fraction = each.fraction;
   }
   return fraction;
 }
 
-bool Criteria::selects(const std::string& metric, MetricKind kind, bool by_default) const {
+bool Criteria::selects(const std::string& metric, const Quantity& quantity, bool by_default) const {
   if (metrics.empty()) return by_default;
-  return metrics.contains(metric) || (by_default && is_noise_free(kind) && metrics.contains(kNoiseFreeMetrics));
+  return metrics.contains(metric) || (by_default && is_noise_free(quantity) && metrics.contains(kNoiseFreeMetrics));
 }
 
 void Criteria::check(std::set<std::string> available) const {

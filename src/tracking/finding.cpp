@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace beliefbench::tracking {
 
@@ -16,21 +17,24 @@ bool is_regression(Verdict verdict) {
   return verdict == Verdict::kSlower || verdict == Verdict::kWorse;
 }
 
-Verdict judge_at_once(const Metric& before, const Metric& after, double threshold) {
-  const double old_value = before.typical();
-  const double new_value = after.typical();
-  const double larger = std::max(old_value, new_value);
-  const double smaller = std::min(old_value, new_value);
-  // An error is itself a rounded sum, which its bound does not cover.
-  const double rounding = after.kind == MetricKind::kError ? 1e-12 * larger : 0;
-  if (larger - smaller <= before.bound + after.bound + rounding) return Verdict::kUnchanged;
-  if (after.kind == MetricKind::kMemory && larger <= smaller * (1 + threshold)) return Verdict::kUnchanged;
-  return new_value > old_value ? Verdict::kWorse : Verdict::kBetter;
+void Finding::set_aside(Verdict given, std::string reason) {
+  is_comparable = false;
+  verdict = given;
+  note = std::move(reason);
+}
+
+Verdict judge_at_once(const Quantity& quantity, double before, double after, double bound, double threshold) {
+  const double change = std::abs(after - before);
+  const auto [smaller, larger] = std::minmax({std::abs(before), std::abs(after)});
+  // A computed figure is itself a rounded sum, which its bound does not cover.
+  if (change <= bound + (quantity.noise == Noise::kRounding ? 1e-12 * larger : 0)) return Verdict::kUnchanged;
+  if (!is_noise_free(quantity) && change <= smaller * threshold) return Verdict::kUnchanged;
+  return worse_sign(quantity) * (after - before) > 0 ? Verdict::kWorse : Verdict::kBetter;
 }
 
 Verdict judge_noisy(const Finding& finding, double alpha) {
   const double limit = std::log1p(finding.threshold);
-  const double worsening = finding.worse_sign() * finding.log_ratio.estimate;
+  const double worsening = worse_sign(finding.after.quantity) * finding.log_ratio.estimate;
   if (std::abs(worsening) > limit && finding.p_value <= alpha) {
     return worsening > 0 ? Verdict::kSlower : Verdict::kFaster;
   }

@@ -1,127 +1,101 @@
 #include "beliefbench/tracking/measurements.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
-#include <cstring>
+#include <span>
+#include <utility>
 
-#include "beliefbench/text/parse.hpp"
-#include "hdf5/file_format.hpp"
+#include "beliefbench/model/errors.hpp"
 #include "numerics/median.hpp"
-#include "system/input_file.hpp"
 
 namespace beliefbench::tracking {
 namespace {
 
-constexpr std::size_t kMaxJsonBytes = std::size_t{256} << 20U;
-
-/// Aggregates cannot be pooled, so their mean counts as one sample.
-std::vector<double> poolable_samples(const Metric& metric) {
-  return metric.summary ? std::vector{metric.summary->mean} : metric.samples;
-}
-
-void pool_case(MeasuredCase& all, const MeasuredCase& more) {
-  all.set_status(more.status(), more.message);
-  for (const Metric& metric : more.metrics) {
-    if (metric.kind == MetricKind::kStatus) continue;
-    const auto known = std::ranges::find(all.metrics, metric.name, &Metric::name);
-    if (known == all.metrics.end()) {
-      all.metrics.push_back(metric);
-      continue;
-    }
-    known->samples = poolable_samples(*known);
-    known->summary.reset();
-    for (const double sample : poolable_samples(metric)) known->add(sample);
-    known->bound = std::max(known->bound, metric.bound);
-  }
+void pool_metric(Metric& all, const Metric& more) {
+  // Aggregates cannot be pooled, so their mean counts as one sample.
+  if (all.summary) all.add(std::exchange(all.summary, {})->mean);
+  if (more.summary) all.add(more.summary->mean);
+  all.samples.insert(all.samples.end(), more.samples.begin(), more.samples.end());
+  all.bound = std::max(all.bound, more.bound);
 }
 
 }  // namespace
 
-bool is_noisy(MetricKind kind) {
-  return kind == MetricKind::kTime || kind == MetricKind::kRate || kind == MetricKind::kAmount;
+bool are_alike(const Quantity& first, const Quantity& second) {
+  return first.unit == second.unit && first.better == second.better && first.noise == second.noise;
 }
 
-bool is_noise_free(MetricKind kind) {
-  return kind == MetricKind::kCount || kind == MetricKind::kError || kind == MetricKind::kStatus;
+bool is_noisy(const Quantity& quantity) {
+  return quantity.noise == Noise::kTiming;
+}
+
+bool is_noise_free(const Quantity& quantity) {
+  return quantity.noise == Noise::kNone || quantity.noise == Noise::kRounding;
+}
+
+bool is_usable(const Quantity& quantity, double value) {
+  return std::isfinite(value) && (value > 0 || !is_noisy(quantity));
+}
+
+bool is_status(const Quantity& quantity) {
+  return quantity.unit == kStatusUnit && quantity.noise == Noise::kNone;
+}
+
+double worse_sign(const Quantity& quantity) {
+  return quantity.better == Better::kHigher ? -1 : 1;
 }
 
 void Metric::add(double value) {
-  if (std::isfinite(value) && (is_noisy(kind) ? value > 0 : value >= 0)) samples.push_back(value);
+  if (is_usable(quantity, value)) samples.push_back(value);
 }
 
 double Metric::typical() const {
   if (summary) return summary->mean;
-  if (!is_noisy(kind) || samples.size() % 2 == 1) return median(samples);
+  if (!is_noisy(quantity) || samples.size() % 2 == 1) return median(samples);
   std::vector<double> logarithms = samples;
   for (double& value : logarithms) value = std::log(value);
   return std::exp(median(logarithms));
 }
 
+Metric status_metric(Severity severity, const std::string& name) {
+  return {"status", {"", kStatusUnit, Better::kLower}, Metric::kEverywhere, {static_cast<double>(severity)}, {}, 0,
+          name};
+}
+
 const Metric* MeasuredCase::find(std::string_view metric) const {
-  const auto found =
-      std::find_if(metrics.begin(), metrics.end(), [&](const Metric& each) { return each.name == metric; });
+  const auto found = std::ranges::find(metrics, metric, &Metric::name);
   return found == metrics.end() ? nullptr : &*found;
 }
 
-std::string MeasuredCase::status() const {
-  const Metric* metric = find("status");
-  return metric != nullptr ? metric->text : "";
-}
-
-void MeasuredCase::set_status(const std::string& given, const std::string& reason) {
-  const double severity = status::severity(given);
-  const Metric* known = find("status");
-  if (known != nullptr && known->typical() >= severity) return;
-  std::erase_if(metrics, [](const Metric& each) { return each.name == "status"; });
-  metrics.insert(metrics.begin(),
-                 {.name = "status", .kind = MetricKind::kStatus, .samples = {severity}, .text = given});
+void MeasuredCase::set_status(const Metric& given, const std::string& reason) {
+  if (given.typical() <= status().typical()) return;
+  metrics.front() = given;
   message = reason;
 }
 
-bool MeasuredCase::was_timed() const {
-  return status::severity(status()) < status::kUnmeasuredSeverity;
-}
-
-Measurements read_measurements(const std::filesystem::path& path) {
-  // A pipe can be read only once, and HDF5 cannot read one at all.
-  const bool is_results = std::filesystem::is_regular_file(path) && is_hdf5_file(path);
-  if (!is_results && path.extension() != ".h5")
-    return parse_google_benchmark(read_text_file(path, kMaxJsonBytes), path.string());
-  std::vector<std::string> damage;
-  Measurements all = measurements_of_study(read_results(path, [&](const std::string& line) { damage.push_back(line); }),
-                                           path.string());
-  all.warnings.insert(all.warnings.begin(), damage.begin(), damage.end());
-  return all;
-}
-
-void pool_measurements(Measurements& all, const Measurements& more) {
-  if (all.origin != more.origin || all.commit != more.commit) {
-    throw InputError(fmt::format("{} and {} cannot be pooled: {}", all.source, more.source,
-                                 all.origin != more.origin ? "one is a study and the other is from Google Benchmark"
-                                                           : "they name different commits"));
-  }
+std::vector<MeasuredCase> pooled(std::vector<MeasuredCase> cases) {
+  std::vector<MeasuredCase> distinct;
   std::map<std::pair<std::string, std::string>, std::size_t> places;
-  for (std::size_t index = 0; index < all.cases.size(); ++index)
-    places[{all.cases[index].id, all.cases[index].machine}] = index;
-  for (const MeasuredCase& each : more.cases) {
-    if (const auto place = places.find({each.id, each.machine}); place != places.end()) {
-      pool_case(all.cases[place->second], each);
-    } else {
-      all.cases.push_back(each);
+  for (MeasuredCase& each : cases) {
+    const auto [place, is_new] = places.try_emplace({each.id, each.machine}, distinct.size());
+    if (is_new) {
+      distinct.push_back(std::move(each));
+      continue;
+    }
+    MeasuredCase& all = distinct[place->second];
+    all.set_status(each.status(), each.message);
+    for (const Metric& metric : std::span(each.metrics).subspan(1)) {
+      const auto known = std::ranges::find(all.metrics, metric.name, &Metric::name);
+      if (known == all.metrics.end()) {
+        all.metrics.push_back(metric);
+      } else if (are_alike(known->quantity, metric.quantity)) {
+        pool_metric(*known, metric);
+      } else {
+        throw InputError("'" + each.name + "' cannot be pooled: its unit, direction or kind differs between the files");
+      }
     }
   }
-  all.warnings.insert(all.warnings.end(), more.warnings.begin(), more.warnings.end());
-}
-
-std::string toolchain_of(const Measurements& measurements) {
-  std::string toolchain;
-  for (const char* key : {"compiler", "build type", "version of Google Benchmark"}) {
-    if (measurements.context.contains(key)) toolchain += " " + measurements.context.at(key);
-  }
-  return std::string(trim(toolchain));
+  return distinct;
 }
 
 }  // namespace beliefbench::tracking

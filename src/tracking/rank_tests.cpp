@@ -1,6 +1,7 @@
 #include "tracking/rank_tests.hpp"
 
 #include <algorithm>
+#include <boost/math/special_functions/binomial.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -89,17 +90,10 @@ double signed_rank_p(std::span<const double> differences) {
   return share_from(ways, observed);
 }
 
-double least_rank_sum_p(std::size_t first, std::size_t second) {
-  double orders = 1;
-  for (std::size_t index = 1; index <= first && std::isfinite(orders); ++index) {
-    orders = orders * static_cast<double>(second + index) / static_cast<double>(index);
-  }
-  return 1 / orders;
-}
-
 std::size_t repetitions_to_reach(double level) {
-  std::size_t repetitions = 1;
-  while (least_rank_sum_p(repetitions, repetitions) > level) ++repetitions;
+  unsigned repetitions = 1;
+  // The least p-value is that of one order among all.
+  while (1 / boost::math::binomial_coefficient<double>(2 * repetitions, repetitions) > level) ++repetitions;
   return repetitions;
 }
 

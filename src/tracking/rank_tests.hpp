@@ -13,8 +13,6 @@ double rank_sum_p(std::span<const double> larger, std::span<const double> smalle
 /// Wilcoxon's signed-rank test that the differences tend to be above zero.
 double signed_rank_p(std::span<const double> differences);
 
-/// The least p that the rank-sum test can give with samples of these sizes.
-double least_rank_sum_p(std::size_t first, std::size_t second);
 /// The fewest repetitions a side with which the rank-sum test can reach `level`.
 std::size_t repetitions_to_reach(double level);
 

@@ -52,7 +52,7 @@ double LogRatio::t_test_p(double sign) const {
 }
 
 double central_value(const Metric& metric) {
-  return is_noisy(metric.kind) ? std::exp(log_location(metric).estimate) : metric.typical();
+  return is_noisy(metric.quantity) ? std::exp(log_location(metric).estimate) : metric.typical();
 }
 
 LogRatio independent_log_ratio(const Metric& before, const Metric& after) {

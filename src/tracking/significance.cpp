@@ -22,26 +22,26 @@ double size_p(const Finding& finding, double sign) {
   return std::max(by_assumed, shown.t_test_p(sign));
 }
 
-std::vector<Finding*> testable_findings(Comparison& comparison) {
-  std::vector<Finding*> testable;
+std::vector<Finding*> judge_timings(Comparison& comparison, const std::function<LogRatio(const Finding&)>& ratio,
+                                    const std::function<double(const Finding&, double sign)>& test) {
+  std::vector<Finding*> timings;
+  std::vector<double> slower;
+  std::vector<double> faster;
   for (Finding& each : comparison.findings) {
-    if (is_noisy(each.after.kind) && each.is_comparable && !std::isnan(each.log_ratio.estimate))
-      testable.push_back(&each);
+    if (!each.is_testable() || std::isnan(each.log_ratio.estimate)) continue;
+    each.log_ratio = ratio(each);
+    timings.push_back(&each);
+    slower.push_back(test(each, worse_sign(each.after.quantity)));
+    faster.push_back(test(each, -worse_sign(each.after.quantity)));
   }
-  return testable;
-}
-
-void set_p_values(const std::vector<Finding*>& findings, const ChangeTest& test) {
-  for (const double direction : {1.0, -1.0}) {
-    std::vector<double> p_values(findings.size());
-    std::transform(findings.begin(), findings.end(), p_values.begin(),
-                   [&](const Finding* finding) { return test(*finding, direction * finding->worse_sign()); });
-    p_values = holm_adjusted(p_values);
-    for (std::size_t index = 0; index < findings.size(); ++index) {
-      Finding& finding = *findings[index];
-      if (direction * finding.worse_sign() * finding.log_ratio.estimate >= 0) finding.p_value = p_values[index];
-    }
+  slower = holm_adjusted(slower);
+  faster = holm_adjusted(faster);
+  for (std::size_t index = 0; index < timings.size(); ++index) {
+    Finding& each = *timings[index];
+    each.p_value = (worse_sign(each.after.quantity) * each.log_ratio.estimate > 0 ? slower : faster)[index];
+    each.verdict = judge_noisy(each, comparison.alpha);
   }
+  return timings;
 }
 
 }  // namespace beliefbench::tracking

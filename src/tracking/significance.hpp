@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "beliefbench/tracking/comparison.hpp"
-#include "beliefbench/tracking/finding.hpp"
 
 namespace beliefbench::tracking {
 
@@ -17,13 +16,10 @@ inline constexpr std::size_t kFewestForAnInterval = 3;
 /// each sample, and some between two files that no repetition averages out.
 double size_p(const Finding& finding, double sign);
 
-/// The timings that both sides have, and that measure the same thing.
-std::vector<Finding*> testable_findings(Comparison& comparison);
-
-/// The one-sided p-value of a rise if `sign` is 1, and of a fall if it is -1.
-using ChangeTest = std::function<double(const Finding& finding, double sign)>;
-
-/// Corrects the tests for a slowdown as one family, and those for a speed-up as another.
-void set_p_values(const std::vector<Finding*>& findings, const ChangeTest& test);
+/// Judges, and returns, the timings that both sides have and that measure the same thing. `test` gives the one-sided
+/// p-value of a rise if `sign` is 1, and of a fall if it is -1. The tests for a slowdown are corrected as one family,
+/// and those for a speed-up as another.
+std::vector<Finding*> judge_timings(Comparison& comparison, const std::function<LogRatio(const Finding&)>& ratio,
+                                    const std::function<double(const Finding&, double sign)>& test);
 
 }  // namespace beliefbench::tracking

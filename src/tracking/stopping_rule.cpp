@@ -1,5 +1,7 @@
 #include "tracking/stopping_rule.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -23,10 +25,14 @@ StoppingRule::StoppingRule(double alpha, std::size_t figures)
   while (std::ldexp(2 * figures_, -static_cast<int>(first_look_)) > alpha_) first_look_ += 2;
 }
 
-std::size_t StoppingRule::next_look(std::size_t pairs) const {
-  std::size_t look = first_look_;
-  while (look <= pairs) look = look_after(look);
-  return look;
+void StoppingRule::give_up(Finding& finding) const {
+  const std::size_t pairs = finding.after.samples.size();
+  std::size_t next_look = first_look_;
+  while (next_look <= pairs) next_look = look_after(next_look);
+  const bool looks_changed = !(std::abs(finding.log_ratio.estimate) <= std::log1p(finding.threshold));
+  finding.needed = pairs == 0 ? 0 : repetitions_to_settle(finding, alpha_ / figures_);
+  if (looks_changed) finding.needed = std::max(finding.needed, next_look);
+  finding.note = fmt::format("stopped early; needs about {} repetitions, has {}", finding.needed, pairs);
 }
 
 double StoppingRule::correction(std::size_t pairs) const {

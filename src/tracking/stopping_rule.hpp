@@ -17,8 +17,8 @@ class StoppingRule {
 
   /// Updates the ratio, p-value and verdict from the samples, which are paired by position. Their number is even.
   void judge(Finding& finding) const;
-  /// The first planned look with more than this many pairs.
-  std::size_t next_look(std::size_t pairs) const;
+  /// Notes how many pairs a figure that is still open would need.
+  void give_up(Finding& finding) const;
 
  private:
   /// The factor that corrects a p-value at this many pairs; 0 if no look is planned there.

@@ -1,8 +1,10 @@
 """Tables and reports of real studies, read by the programs that users hand them to."""
 
 import csv
+import html
 import io
 import json
+import re
 import shutil
 import subprocess
 from html.parser import HTMLParser
@@ -126,7 +128,9 @@ def test_the_report_stands_alone_and_keeps_its_figures(beliefbench, study, tmp_p
 def test_the_report_shows_a_history(beliefbench, study, repository, tmp_path):
     beliefbench("report", study, "--n 2 --k 0 --history", repository / "tests/data/history-v1.h5")
     trends = (tmp_path / "report.html").read_text().partition("<h2>Trends</h2>")[2]
-    assert "<img" in trends
+    beliefbench("history report", repository / "tests/data/history-v1.h5")
+    assert html.unescape(re.search('srcdoc="(.*?)"', trends, re.DOTALL)[1]).endswith(
+        (tmp_path / "history.html").read_text())
     beliefbench("report", study, "--history", study, code=2)
 
 

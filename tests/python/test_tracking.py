@@ -13,7 +13,7 @@ from pathlib import Path
 import h5py
 import pytest
 
-from tracked_project import GROWING_SUITE, SUITE
+from tracked_project import GROWING_SUITE, SUITE, clean_environment, commit, git
 
 
 def write_suite(path, text):
@@ -98,28 +98,37 @@ def test_running_two_suites(beliefbench, tmp_path):
 
 
 def test_bisection_finds_the_commit_and_skips_one_that_does_not_build(program, repository, tmp_path):
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    environment["BELIEFBENCH"] = str(program)
-
-    def git(*arguments):
-        return subprocess.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments],
-                              cwd=tmp_path, env=environment, check=True, capture_output=True, text=True).stdout
-
-    git("init")
+    git(tmp_path, "init")
     for index in range(7):
         write_suite(tmp_path / "suite", SUITE.replace("TIME", "100" if index < 5 else "130"))
         (tmp_path / "CMakeLists.txt").write_text(
             "cmake_minimum_required(VERSION 3.22)\nproject(toy NONE)\n"
             "configure_file(suite bench/beliefbench_benchmarks COPYONLY)\n"
             + ("broken(" if index == 3 else "add_custom_target(beliefbench_benchmarks)\n"))
-        git("add", ".")
-        git("commit", "--allow-empty", "-m", f"change {index}")
-    good, culprit = git("rev-parse", "HEAD~6", "HEAD~1").split()
-    git("bisect", "start", "HEAD", good)
-    output = git("bisect", "run", repository / "scripts/compare-revisions.sh", good)
+        git(tmp_path, "add", ".")
+        git(tmp_path, "commit", "--allow-empty", "-m", f"change {index}")
+    good, culprit = git(tmp_path, "rev-parse", "HEAD~6", "HEAD~1").split()
+    git(tmp_path, "bisect", "start", "HEAD", good)
+    output = git(tmp_path, "bisect", "run", "env", f"BELIEFBENCH={program}",
+                 repository / "scripts/compare-revisions.sh", good)
     assert re.search(f"{culprit} is the first '?bad'? commit", output)
-    assert "# skip" in git("bisect", "log")
-    assert git("status", "--porcelain") == ""
+    assert "# skip" in git(tmp_path, "bisect", "log")
+    assert git(tmp_path, "status", "--porcelain") == ""
+
+
+def test_a_bisection_skips_a_commit_that_cannot_be_judged_whatever_the_report_says(program, repository, tmp_path):
+    def judge(name, nanoseconds):
+        project = tmp_path / name
+        suite = SUITE.replace('"b"', f'"{name}"')
+        commit(project, {"suite.sh": suite.replace("TIME", "100")})
+        commit(project, {"suite.sh": suite.replace("TIME", nanoseconds)})
+        git(project, "bisect", "start")
+        command = [repository / "scripts/compare-revisions.sh", "--build", "install suite.sh suite", "--program", "suite"]
+        return subprocess.run([*command, "HEAD~1"], cwd=project, capture_output=True,
+                              env={**clean_environment(), "BELIEFBENCH": str(program)}).returncode
+
+    assert judge("unmeasured", "0") == 125
+    assert judge("2 inconclusive", "100") == 0
 
 
 def test_an_edit_elsewhere_cannot_move_a_kernel_across_cache_lines(beliefbench, program, tmp_path):
@@ -181,6 +190,37 @@ def test_pooled_files_give_their_median(beliefbench, tmp_path):
     beliefbench("history add history.h5 a.json b.json c.json --commit last")
     rows = json.loads(beliefbench("history show history.h5 --metric real_time --format json").stdout)["rows"]
     assert [row["value"] for row in rows] == pytest.approx([200.7e-9, 903.15e-9], rel=1e-4, abs=0)
+
+
+def test_a_kind_of_figure_from_a_later_release_is_kept_and_shown_but_not_judged(beliefbench, repository, tmp_path):
+    shutil.copy(repository / "tests/data/history-v1.h5", tmp_path / "history.h5")
+    with h5py.File(tmp_path / "history.h5", "r+") as file:
+        file["series/kind"][list(file["series/metric"]).index(b"real_time")] = "entropy"
+    write_timings(tmp_path / "now.json", 100)
+    beliefbench("history add history.h5 now.json --commit c9 --machine other")
+    with h5py.File(tmp_path / "history.h5") as file:
+        assert list(file["series/kind"].asstr()).count("entropy") == 1
+    assert "1 series cannot be judged: this version does not know" in beliefbench("history check history.h5").stdout
+    shown = json.loads(beliefbench("history show history.h5 --metric real_time --format json").stdout)
+    assert len(shown["rows"]) == 11
+    beliefbench("history report history.h5")
+
+
+def test_a_history_of_the_first_release_goes_on_in_the_same_series(beliefbench, repository, tmp_path):
+    shutil.copy(repository / "tests/data/history-v1.h5", tmp_path / "history.h5")
+
+    def columns():
+        with h5py.File(tmp_path / "history.h5") as file:
+            return {(group, name): list(file[group][name]) for group in file for name in file[group]}
+
+    before = columns()
+    name, machine = before["series", "case"][0].decode(), before["entries", "machine"][0].decode()
+    (tmp_path / "now.json").write_text(json.dumps({"benchmarks": [{"name": name, "real_time": 1}]}))
+    assert "faster" in beliefbench("compare history.h5 now.json --machine", Path(machine)).stdout
+    beliefbench("history add history.h5 now.json --commit next --machine", Path(machine))
+    after = columns()
+    assert after["series", "case"] == before["series", "case"]
+    assert {key: after[key][:len(cells)] for key, cells in before.items()} == before
 
 
 def test_history_report_replaces_only_a_page(beliefbench, repository, tmp_path):

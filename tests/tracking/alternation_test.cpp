@@ -29,9 +29,7 @@ struct DriftingMachine {
     };
   }
 
-  Comparison run() {
-    return compare_by_alternation(program('A', 1), program('B', 1.15), {}, 1000, [](std::size_t, std::size_t) {});
-  }
+  Comparison run() { return compare_by_alternation(program('A', 1), program('B', 1.15), {}, {}); }
 
   std::size_t most_processes = 1000;
   std::string order = {};
@@ -62,11 +60,10 @@ TEST_CASE("only single-threaded cases keep to one core") {
   std::map<std::string, int> seen;
   const Sampler program = [&](std::span<const MeasuredCase* const> wanted, double) {
     for (const MeasuredCase* each : wanted) seen[each->name] = cores();
-    return parse_google_benchmark(R"({"benchmarks": [{"name": "a/threads:16", "real_time": 1},
-                                                     {"name": "a/threads:1", "real_time": 1}]})",
-                                  "suite");
+    return read_source({"suite", R"({"benchmarks": [{"name": "a/threads:16", "real_time": 1},
+                                                     {"name": "a/threads:1", "real_time": 1}]})"});
   };
-  compare_by_alternation(program, program, {}, 1000, [](std::size_t, std::size_t) {});
+  compare_by_alternation(program, program, {}, {});
   CHECK(seen == std::map<std::string, int>{{"a/threads:1", 1}, {"a/threads:16", all_cores}});
   CHECK(cores() == all_cores);
 }

@@ -3,8 +3,10 @@
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/numerics/random.hpp"
+#include "beliefbench/results/column_spec.hpp"
 #include "beliefbench/tracking/comparison_report.hpp"
 #include "support/catch.hpp"
+#include "support/sandbox.hpp"
 #include "tracking/fixtures.hpp"
 
 namespace beliefbench::tracking {
@@ -37,7 +39,10 @@ Measurements study_with(const std::function<void(ResultRow&, RunRow&)>& change) 
   run.compiler = "GCC 12";
   run.build_type = "Release";
   change(row, run);
-  return measurements_of_study({to_table(std::vector{row}), to_table(std::vector{run})}, "study");
+  const testing::Sandbox sandbox;
+  const std::filesystem::path file = sandbox.path("study.h5");
+  write_results(file, {to_table(std::vector{row}), to_table(std::vector{run})});
+  return read_measurements(file);
 }
 
 Comparison compare_study(const std::function<void(ResultRow&)>& change) {
@@ -131,6 +136,26 @@ TEST_CASE("figures without noise are judged at once") {
   CHECK_FALSE(compare_study([](ResultRow& row) { row.error_tv += 1.9e-9; }).fails(false));
   CHECK(compare_study([](ResultRow& row) { row.peak_bytes = 111 << 20; }).fails(false));
   CHECK_FALSE(compare_study([](ResultRow& row) { row.peak_bytes = 109 << 20; }).fails(false));
+}
+
+TEST_CASE("a study's figures are the columns that are declared to be compared, as they describe themselves") {
+  const MeasuredCase measured = study_with([](ResultRow&, RunRow&) {}).cases.at(0);
+  for (const ColumnSpec* spec : column_specs()) {
+    CAPTURE(spec->name);
+    const Metric* metric = measured.find(spec->name);
+    if (metric == &measured.status()) continue;
+    REQUIRE((metric == nullptr) == (spec->compared == ColumnSpec::kNever));
+    if (metric == nullptr) continue;
+    CHECK(metric->quantity == spec->quantity());
+    CHECK(spec->better != Better::kNeither);
+    CHECK((metric->use == Metric::kOnRequest) == (spec->compared == ColumnSpec::kOnRequest));
+  }
+}
+
+TEST_CASE("a case that cannot exist on either side is listed only in JSON") {
+  const Measurements study = study_with([](ResultRow& row, RunRow&) { row.status = Status::kUnsupported; });
+  CHECK_THAT(render_comparison(compare(study, study, {}), Format::kText, false), !HasText("unsupported"));
+  CHECK_THAT(render_comparison(compare(study, study, {}), Format::kJson, false), HasText("unsupported"));
 }
 
 TEST_CASE("a case is its workload, not its name") {

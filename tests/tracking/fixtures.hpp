@@ -5,6 +5,7 @@
 
 #include "beliefbench/numerics/random.hpp"
 #include "beliefbench/tracking/comparison.hpp"
+#include "tracking/formats/adapter.hpp"
 
 namespace beliefbench::tracking {
 
@@ -16,13 +17,16 @@ inline std::vector<double> noisy_samples(Random& random, double centre, double n
 
 inline MeasuredCase timed_case(const std::string& name, std::vector<double> seconds) {
   MeasuredCase measured{.id = name, .name = name, .machine = "box"};
-  measured.set_status(status::kOk, "");
   measured.metrics.push_back({.name = "real_time", .samples = std::move(seconds)});
   return measured;
 }
 
+inline Metric count_of(const std::string& name, double value) {
+  return {.name = name, .quantity = {"", "", Better::kLower, Noise::kNone}, .samples = {value}};
+}
+
 inline Measurements suite_of(std::vector<MeasuredCase> cases) {
-  return {.origin = Measurements::kGoogleBenchmark, .source = "suite", .cases = std::move(cases)};
+  return {.source = "suite", .cases = std::move(cases)};
 }
 
 /// Throws if there is none.

@@ -4,7 +4,7 @@
 #include "beliefbench/tracking/comparison.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
-#include "tracking/fixtures.hpp"
+#include "tracking/history/histories.hpp"
 
 namespace beliefbench::tracking {
 namespace {
@@ -14,7 +14,7 @@ std::string document_of(const std::string& rows) {
 }
 
 Measurements parse_rows(const std::string& rows) {
-  return parse_google_benchmark(document_of(rows), "in.json");
+  return read_source({"in.json", document_of(rows)});
 }
 
 std::string aggregate_rows(const std::string& mean) {
@@ -96,6 +96,28 @@ TEST_CASE("a rate is worse when it falls, and is left out where it only restates
   CHECK(finding_of(asked, "a", "bytes_per_second").verdict == Verdict::kSlower);
 }
 
+TEST_CASE("a figure that the new file lacks is not taken to be unchanged") {
+  const Measurements before = parse_rows(R"({"name": "a", "real_time": 1, "max_bytes_used": 8, "flops": 5})");
+  const Comparison comparison = compare(before, parse_rows(R"({"name": "a", "real_time": 1})"), {});
+  CHECK(finding_of(comparison, "a", "max_bytes_used").note == "no usable value in the new one");
+  CHECK_THROWS(finding_of(comparison, "a", "flops"));
+}
+
+TEST_CASE("against a history too, wall times of several threads are not judged across version 1.9") {
+  const auto written_by = [](const std::string& version, const std::string& time) {
+    return read_source({"in.json", R"({"context": {"host_name": "box", "library_version": ")" + version +
+                                       R"("}, "benchmarks": [{"name": "a", "threads": 4, "real_time": )" + time +
+                                       "}]}"});
+  };
+  History history;
+  add_measurements(history, written_by("v1.8.5", "1"), {"old"}, {});
+  const auto verdict = [&](const char* version) {
+    return finding_of(compare_with_history(history, "", written_by(version, "4")), "a", "real_time").verdict;
+  };
+  CHECK(verdict("") == Verdict::kSlower);
+  for (const char* version : {"v1.9.0", "1.10.2", "v2.0.0-3-gabc"}) CHECK(verdict(version) == Verdict::kInconclusive);
+}
+
 TEST_CASE("encodings and a banner make no difference") {
   const std::string latin1 = document_of("{\"name\": \"caf\xE9\", \"real_time\": 1}");
   const std::string utf8 = document_of("{\"name\": \"caf\xC3\xA9\", \"real_time\": 1}");
@@ -109,7 +131,7 @@ TEST_CASE("encodings and a banner make no difference") {
 TEST_CASE("a file cut anywhere is called truncated, and other faults are named") {
   const auto complaint = [](const std::string& text) -> std::string {
     try {
-      parse_google_benchmark(text, "in.json");
+      read_source({"in.json", text});
     } catch (const InputError& error) {
       return error.what();
     }

@@ -88,6 +88,8 @@ struct Section {
   std::vector<Sheet> sheets = {};
   /// Shown after the paragraphs.
   std::vector<Term> terms = {};
+  /// A whole HTML document, which is shown last, in a frame that keeps its style and script to itself.
+  std::string inner_page = {};
 };
 
 struct Page {

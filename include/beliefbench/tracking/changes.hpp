@@ -25,13 +25,19 @@ struct Change {
   bool worse = true;
   bool recovered = false;  ///< The newest points are back at the old level.
 
+  const char* shape_name() const { return shape == kStep ? "step" : shape == kCreep ? "creep" : "unconfirmed"; }
   bool is_alarm() const { return worse && !recovered && shape != kUnconfirmed; }
 };
 
 struct Trend {
   std::vector<Change> changes = {};
-  std::vector<double> fitted = {};  ///< Empty for a figure without noise, or with too few points.
-  double noise = kUnknown;          ///< The relative standard deviation of one point.
+  /// Pieces that are straight in logarithms, and where each begins. Empty without noise, or with too few points.
+  std::vector<double> fitted = {};
+  std::vector<std::size_t> starts = {};
+  /// The standard deviation of one point's logarithm, and its degrees of freedom. Unknown for under three points.
+  double noise = kUnknown;
+  double freedom = kUnknown;
+  double critical = kUnknown;  ///< How many deviations make one point stand out.
   /// If the noise would hide a step of the threshold's size even in the middle of the series, about the least that
   /// would show there, as a fraction.
   std::optional<double> hidden_step = {};
@@ -48,11 +54,10 @@ struct TrendOptions {
 /// A new level counts once this many points have it; fewer are a spike.
 inline constexpr std::size_t kFewestInLevel = 3;
 inline constexpr std::size_t kFewestForTrend = 2 * kFewestInLevel;
+/// A point that is this many times the noise from its neighbours is a spike.
+inline constexpr double kSpikeDeviations = 4;
 
 /// Steps and creep in positive values with noise.
 Trend noisy_trend(std::span<const double> values, bool more_is_better, const TrendOptions& options);
-
-/// The changes in a figure that needs no statistics. Small ones that add up are creep.
-Trend exact_trend(std::span<const Metric> points, const TrendOptions& options);
 
 }  // namespace beliefbench::tracking

@@ -32,7 +32,7 @@ struct Comparison {
 
 /// Pairs the cases and judges the figures that need no statistics; the noisy ones are left inconclusive. Throws
 /// InputError if no case is in common or nothing is left to judge.
-Comparison match_cases(const Measurements& old_side, const Measurements& new_side, const Criteria& criteria);
+Comparison match_cases(const Measurements& before, const Measurements& after, const Criteria& criteria);
 
 /// The whole comparison of two sets of independent repetitions.
 Comparison compare(const Measurements& before, const Measurements& after, const Criteria& criteria);
@@ -48,7 +48,7 @@ struct BaselineOptions {
 Comparison compare_with_history(const History& history, const std::string& source, const Measurements& after,
                                 const Criteria& criteria = {}, const BaselineOptions& options = {});
 
-/// Compares two results files, two of Google Benchmark's JSON files, or a history and a file of either kind.
+/// Compares two files of one format, or a history and a file.
 Comparison compare_files(const std::filesystem::path& before, const std::filesystem::path& after,
                          const Criteria& criteria = {}, const BaselineOptions& baseline = {});
 

@@ -7,10 +7,7 @@
 
 namespace beliefbench::tracking {
 
-/// A value in the unit that suits its kind; `text` is a status's name.
-SheetCell metric_cell(MetricKind kind, double value, const std::string& text);
-
-/// Text, Markdown or JSON. Only JSON lists what is unchanged, or unsupported on both sides.
+/// Text, Markdown or JSON. Only JSON lists what is unchanged.
 std::string render_comparison(const Comparison& comparison, Format format, bool strict);
 std::string comparison_as_json(const Comparison& comparison, bool strict);
 

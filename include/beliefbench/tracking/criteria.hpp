@@ -32,6 +32,10 @@ struct Criteria {
   struct Threshold {
     Pattern pattern;
     double fraction = 0;
+
+    bool applies(const std::string& case_name, const std::string& metric) const {
+      return pattern.matches(case_name) || pattern.text() == metric;
+    }
   };
 
   Pattern filter = {};
@@ -43,14 +47,14 @@ struct Criteria {
 
   /// Reads "15%", "0.15" or "PATTERN=15%".
   void add_threshold(const std::string& text);
-  /// That of the last pattern that matches the case's name or is the metric's.
+  /// The last that applies.
   double threshold(const std::string& case_name, const std::string& metric) const;
-  bool selects(const std::string& metric, MetricKind kind, bool by_default) const;
+  bool selects(const std::string& metric, const Quantity& quantity, bool by_default) const;
   /// Throws InputError if `alpha` is out of range, or a metric was asked for that is not among these.
   void check(std::set<std::string> available) const;
 };
 
-/// Stands, in Criteria::metrics, for the status, the usual counts and the error.
+/// Stands, in Criteria::metrics, for the usual figures that any machine reproduces.
 inline constexpr const char* kNoiseFreeMetrics = "noise-free";
 
 }  // namespace beliefbench::tracking

@@ -28,13 +28,17 @@ struct Finding {
   std::string note = {};
   /// False if the two sides measure different things, so that no number of samples would help.
   bool is_comparable = true;
+  bool is_listed = true;  ///< Otherwise only JSON has it.
 
-  /// 1 if a larger value is worse, otherwise -1.
-  double worse_sign() const { return after.kind == MetricKind::kRate ? -1 : 1; }
+  /// True if statistics are to judge it.
+  bool is_testable() const { return is_noisy(after.quantity) && is_comparable; }
+  /// Takes it out of the judging.
+  void set_aside(Verdict given, std::string reason);
 };
 
-/// kWorse, kBetter or kUnchanged, for a figure that needs no statistics. Only memory uses the threshold.
-Verdict judge_at_once(const Metric& before, const Metric& after, double threshold);
+/// kWorse, kBetter or kUnchanged, for a figure that needs no statistics. `bound` is that of both values together. One
+/// that is free of noise has no threshold.
+Verdict judge_at_once(const Quantity& quantity, double before, double after, double bound, double threshold);
 
 /// The verdict on a noisy figure whose `log_ratio` and `p_value` are known.
 Verdict judge_noisy(const Finding& finding, double alpha);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -22,15 +23,26 @@ struct History {
     std::string source;
     std::string toolchain;
   };
+  /// It keeps the file's words, so that a kind of figure from a later release is written back as it was.
   struct Series {
     std::string case_id;
     std::string case_name;
     std::string metric;
-    MetricKind kind = MetricKind::kTime;
+    std::string format;
+    std::string kind = {};
+    std::string unit = {};
+    std::string better = {};
+
+    using Key = std::array<std::string, 6>;
+    /// A case may change its name, and stay the same series.
+    Key key() const { return {case_id, metric, format, kind, unit, better}; }
+    /// Neither way is better if the words are unknown.
+    Quantity quantity() const;
+    void describe(const Quantity& quantity);
   };
   struct Value {
-    std::size_t entry = 0;
-    std::size_t series = 0;
+    std::int64_t entry = 0;
+    std::int64_t series = 0;
     double value = 0;
     double bound = 0;
     std::string text;
@@ -54,6 +66,7 @@ struct Placement {
   std::string commit = {};
   std::string machine = {};
   std::optional<std::int64_t> time = {};
+  bool pool = false;  ///< The files repeat the measurement of one commit: a figure is the median of them all.
 };
 
 /// Adds the typical value of each figure that the criteria select, and returns their number.
@@ -69,10 +82,6 @@ struct Addition {
 /// The same from files to a history file, which is made if need be. Either all are added, or none is.
 std::vector<Addition> add_to_history(const std::filesystem::path& path, const std::vector<std::filesystem::path>& files,
                                      const Placement& placement = {}, const Criteria& criteria = {});
-
-/// As add_to_history(), for files that each repeat the measurement of one commit: a figure is the median of them all.
-Addition add_pooled_to_history(const std::filesystem::path& path, const std::vector<std::filesystem::path>& files,
-                               const Placement& placement = {}, const Criteria& criteria = {});
 
 /// The full name of the commit that `name` is or abbreviates, if the history has exactly one such.
 std::optional<std::string> find_commit(const History& history, const std::string& name);

@@ -18,8 +18,14 @@ Sheet values_sheet(const std::vector<Timeline>& timelines);
 Sheet changes_sheet(const std::vector<Timeline>& timelines);
 /// That sheet in a format. People get only its notes if it has no row.
 std::string render_changes(const std::vector<Timeline>& timelines, Format format);
-/// Sentences on the alarms, and then on all that could not be judged. They reassure only about what is left.
-std::vector<std::string> history_summary(const std::vector<Timeline>& timelines);
+
+struct HistorySummary {
+  /// On the alarms, and then on all that could not be judged. They reassure only about what is left.
+  std::vector<std::string> sentences = {};
+  bool is_all_clear = false;  ///< All was judged, and nothing is wrong.
+};
+
+HistorySummary history_summary(const std::vector<Timeline>& timelines);
 
 struct DashboardOptions {
   std::string title = "Benchmark history";
@@ -27,20 +33,14 @@ struct DashboardOptions {
   std::string commit_url = {};
 };
 
-/// One HTML document that needs no other file: the standing alarms, the improvements, the cases that vanished, and a
-/// chart of every series. Throws InputError if the query matches nothing, or if the address is of another form.
-std::string history_dashboard(const History& history, const HistoryQuery& query = {},
-                              const DashboardOptions& options = {});
-/// The same from file to file, written atomically unless that would replace a file that is no page. Returns
-/// history_summary().
+/// Writes one HTML document that needs no other file, with the findings and a chart of every series, and returns its
+/// summary. Throws InputError if the query matches nothing, or the address is of another form, or `out` is no page.
 std::vector<std::string> write_history_dashboard(const std::filesystem::path& history_file,
                                                  const std::filesystem::path& out, const HistoryQuery& query = {},
                                                  const DashboardOptions& options = {});
 
-/// The part of the HTML report that shows a history file: its changes, and a figure for each case, those that
-/// changed first. Throws InputError if the file is not a history.
-Section trend_section(const std::filesystem::path& history_file, const HistoryQuery& query = {});
-/// Adds that section to a page, last. If an alarm stands or a case has vanished, it is first and the page opens so.
+/// Adds that document to a page, as its last section. If an alarm stands or a case has vanished, it is the first, and
+/// the page opens so.
 void add_trend_section(Page& page, const std::filesystem::path& history_file, const HistoryQuery& query = {});
 
 }  // namespace beliefbench::tracking

@@ -17,17 +17,28 @@ struct HistoryQuery {
   std::size_t last = 1000;   ///< How many of each series' newest commits to use.
 };
 
-/// One figure of one case on one machine, over the commits that measured it, oldest first.
+/// One figure of one case on one machine.
 struct Timeline {
+  struct Point {
+    History::Entry entry;
+    std::size_t rank = 0;  ///< Its commit's place among all of the history.
+    double value = kUnknown;
+    double bound = 0;
+    std::string text = {};
+  };
+
   std::string machine;
   History::Series series;
-  std::vector<History::Entry> commits = {};
-  std::vector<Metric> points = {};
+  Quantity quantity;
+  std::vector<Point> points = {};  ///< Oldest first.
   Trend trend = {};
   /// If the machine's newest commits lack this figure, the first that does, unless the query accepts that.
-  std::optional<History::Entry> missing_from = {};
+  std::optional<Point> missing_from = {};
 
+  std::vector<double> values() const;
   bool has_alarm() const;
+  /// What a reader should know beside the size of one of its changes, or nothing.
+  std::string note_on(const Change& change) const;
 };
 
 /// Where a commit was added twice, the later values count. Throws InputError if the query matches nothing.

@@ -1,28 +1,112 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
-#include "beliefbench/text/parse.hpp"
-#include "beliefbench/tracking/comparison.hpp"
 #include "beliefbench/tracking/history_report.hpp"
-#include "tracking/history/collection.hpp"
-#include "tracking/history/level_verdicts.hpp"
-#include "tracking/history/recent_level.hpp"
+#include "tracking/significance.hpp"
 #include "tracking/wording.hpp"
 
 namespace beliefbench::tracking {
-
 namespace {
 
 constexpr std::size_t kUsualBaselineCommits = 100;
 
-/// One machine's recent commits, in the form of a file that was measured there.
-struct Baseline {
-  Measurements measurements;
-  std::map<std::string, std::size_t> places = {};  ///< Of its cases, by id.
-  RecentLevels levels = {};
+/// Where a timing has stood since its last step.
+struct RecentLevel {
+  const Timeline* timeline = nullptr;
+  std::vector<double> values = {};  ///< Of the commits at that level, without the spikes.
+  /// Each spike that is over, by its first commit: the logarithm of its ratio to the level of the day.
+  std::map<std::size_t, double> spikes = {};
 };
+
+/// By the case's id and the figure's name.
+using RecentLevels = std::map<std::pair<std::string, std::string>, RecentLevel>;
+
+RecentLevel recent_level(const Timeline& timeline) {
+  const std::vector<double> values = timeline.values();
+  const Trend& trend = timeline.trend;
+  if (trend.fitted.empty()) return {&timeline, values};
+  RecentLevel recent{&timeline};
+  const auto stray_at = [&](std::size_t index) { return std::log(values[index] / trend.fitted[index]); };
+  const auto is_spike = [&](std::size_t index) { return std::abs(stray_at(index)) > kSpikeDeviations * trend.noise; };
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    if (is_spike(index) && index + kFewestInLevel <= values.size() && (index == 0 || !is_spike(index - 1)))
+      recent.spikes[timeline.points[index].rank] = stray_at(index);
+    // On a slope, only the last commits are at today's level.
+    const bool is_level = std::abs(std::log(trend.fitted[index] / trend.fitted.back())) <= trend.noise ||
+                          index + kFewestInLevel >= values.size();
+    if (index >= trend.starts.back() && is_level && !is_spike(index)) recent.values.push_back(values[index]);
+  }
+  if (recent.values.empty()) recent.values.push_back(trend.fitted.back());
+  return recent;
+}
+
+/// The new value is one more commit, so it has the noise of one however many repetitions it has, or its own if that
+/// is larger.
+LogRatio log_ratio_to_level(const Finding& finding, const Trend& trend) {
+  // Against an exact 1, a ratio is the new value's own logarithm and error.
+  const LogRatio own = independent_log_ratio({.samples = {1, 1}}, finding.after);
+  const double level_error = trend.noise / std::sqrt(static_cast<double>(finding.before.repetitions()));
+  return {own.estimate - std::log(central_value(finding.before)),
+          std::hypot(std::fmax(trend.noise, own.standard_error), level_error), trend.freedom};
+}
+
+/// The commits at which this timing had a spike of about the size of `change`. Spikes in several timings are the
+/// machine's habit and could strike any, so then they all count.
+std::size_t commits_with_like_spike(double change, const RecentLevel& own, const RecentLevels& levels) {
+  constexpr double kLikeShare = 0.75;
+  constexpr std::size_t kFewestForAHabit = 3;
+  const auto is_like = [&](const auto& spike) { return spike.second / change >= kLikeShare; };
+  std::set<std::size_t> commits;
+  std::size_t timings = 0;
+  for (const auto& [series, recent] : levels) {
+    if (std::ranges::any_of(recent.spikes, is_like)) ++timings;
+    for (const auto& spike : recent.spikes) {
+      if (is_like(spike)) commits.insert(spike.first);
+    }
+  }
+  return timings >= kFewestForAHabit ? commits.size() : std::ranges::count_if(own.spikes, is_like);
+}
+
+/// Why there can be no verdict, or nothing.
+std::string doubt_about(const Finding& finding, const RecentLevel& recent, const RecentLevels& levels) {
+  const std::size_t commits = recent.timeline->points.size();
+  if (commits < kFewestForAnInterval && finding.verdict == Verdict::kInconclusive)
+    return fmt::format("needs {} commits in the history, has {}", kFewestForAnInterval, commits);
+  if (finding.verdict == Verdict::kInconclusive)
+    return fmt::format("the noise is {}, going by {} commits", percent_text(finding.log_ratio.standard_error), commits);
+  const double limit = std::log1p(finding.threshold);
+  const double change = finding.log_ratio.estimate;
+  const auto direction = [&](double amount) { return amount > limit ? 1 : amount < -limit ? -1 : 0; };
+  const double newest = std::log(recent.timeline->points.back().value / central_value(finding.before));
+  if (direction(newest) != 0 && direction(change - newest) != direction(change)) {
+    return fmt::format("the history's newest commit is itself {} {} the others, which may be a step or a spike",
+                       percent_text(std::abs(std::expm1(newest))), newest > 0 ? "above" : "below");
+  }
+  // The noise leaves spikes out. One is forgiven, as is one in 25 commits.
+  const std::size_t spikes = finding.verdict == Verdict::kSame ? 0 : commits_with_like_spike(change, recent, levels);
+  if (spikes < 2 || 25 * spikes <= commits) return "";
+  return fmt::format("{} of the last {} commits had a spike about as large", spikes, commits);
+}
+
+void judge_against_levels(Comparison& comparison, const RecentLevels& levels) {
+  const auto level_of = [&](const Finding& each) -> auto& {
+    return levels.at({each.case_id, each.after.name});
+  };
+  const auto ratio = [&](const Finding& each) { return log_ratio_to_level(each, level_of(each).timeline->trend); };
+  const auto test = [&](const Finding& each, double sign) {
+    // Few commits say little about their noise, so there a large change can also stand out by its size.
+    return std::min(each.log_ratio.t_test_p(sign),
+                    level_of(each).timeline->trend.fitted.empty() ? size_p(each, sign) : 1);
+  };
+  for (Finding* finding : judge_timings(comparison, ratio, test)) {
+    finding->note = doubt_about(*finding, level_of(*finding), levels);
+    if (!finding->note.empty()) finding->verdict = Verdict::kInconclusive;
+  }
+}
 
 std::string machine_to_judge_on(const History& history, const std::string& source, const Measurements& after) {
   std::set<std::string> named;
@@ -31,76 +115,49 @@ std::string machine_to_judge_on(const History& history, const std::string& sourc
   for (const History::Entry& entry : history.entries) known.insert(entry.machine);
   if (named.size() == 1 && known.contains(*named.begin())) return *named.begin();
   named.erase("");
-  const std::string origin = named.empty()
-                                 ? "does not name its machine"
-                                 : "was measured on '" + joined({named.begin(), named.end()}, "' and '") + "'";
-  throw InputError(fmt::format("{} {}, and {} has the commits of '{}'; say with {} which to judge it against",
-                               after.source, origin, source, joined({known.begin(), known.end()}, "' and '"),
-                               field_name("machine")));
+  throw InputError(fmt::format(
+      "{} {}, and {} has the commits of '{}'; say with {} which to judge it against", after.source,
+      named.empty() ? "does not name its machine" : fmt::format("was measured on '{}'", fmt::join(named, "' and '")),
+      source, fmt::join(known, "' and '"), field_name("machine")));
 }
 
-/// Leaves out what had already vanished, but for the cases that `after` brings back.
-Baseline baseline_of(const std::vector<Timeline>& timelines, const std::string& source, const Measurements& after,
-                     double alpha) {
-  std::set<std::string> brought_back;
-  for (const MeasuredCase& each : after.cases) brought_back.insert(each.id);
+/// Leaves out other formats, and what had already vanished, but for the cases that the file brings back.
+void keep_relevant(std::vector<Timeline>& timelines, const Measurements& after) {
+  std::erase_if(timelines, [&](const Timeline& each) { return each.series.format != after.format; });
+  std::set<std::string> returned;
+  for (const MeasuredCase& each : after.cases) returned.insert(each.id);
   for (const Timeline& each : timelines) {
-    if (!each.missing_from) brought_back.erase(each.series.case_id);
+    if (!each.missing_from) returned.erase(each.series.case_id);
   }
-  Baseline baseline{{.origin = after.origin, .source = source}};
-  std::vector<MeasuredCase>& cases = baseline.measurements.cases;
+  std::erase_if(timelines,
+                [&](const auto& each) { return each.missing_from && !returned.contains(each.series.case_id); });
+}
 
-  const double level = level_of_each(timelines, alpha);
+/// The history as the cases of a file. It holds the figures that its owner chose, so all of those are judged.
+std::vector<MeasuredCase> baseline_cases(const std::vector<Timeline>& timelines, const RecentLevels& levels,
+                                         const Measurements& after) {
+  std::vector<MeasuredCase> cases;
+  std::map<std::string, std::size_t> places;
   for (const Timeline& timeline : timelines) {
     const History::Series& series = timeline.series;
-    if (origin_of(series) != after.origin || (timeline.missing_from && !brought_back.contains(series.case_id)))
-      continue;
-    const auto [place, is_new] = baseline.places.try_emplace(series.case_id, cases.size());
-    if (is_new)
-      cases.emplace_back(MeasuredCase{series.case_id, series.case_name, timeline.machine}).set_status(status::kOk, "");
-    MeasuredCase& measured = cases[place->second];
-    Metric metric = timeline.points.back();
-    metric.name = series.metric;
-    if (is_noisy(series.kind)) {
-      metric.samples = (baseline.levels[{series.case_id, series.metric}] = recent_level(timeline, level)).values;
-    }
-    if (series.kind == MetricKind::kStatus) {
-      measured.set_status(metric.text, "");
-    } else {
-      measured.metrics.push_back(std::move(metric));
-    }
+    if (places.try_emplace(series.case_id, cases.size()).second)
+      cases.push_back({series.case_id, series.case_name, timeline.machine});
+    std::vector<Metric>& metrics = cases[places.at(series.case_id)].metrics;
+    const Timeline::Point& last = timeline.points.back();
+    Metric& metric = is_status(timeline.quantity) ? metrics.front() : metrics.emplace_back();
+    metric = {series.metric, timeline.quantity, Metric::kEverywhere, {last.value}, {}, last.bound, last.text};
+    if (is_noisy(metric.quantity)) metric.samples = levels.at({series.case_id, series.metric}).values;
   }
-  return baseline;
-}
-
-/// A history holds the figures that its owner chose, so those are judged. If it has no timing of a case, the usual
-/// ones are listed as not judged.
-void align_figures(MeasuredCase& before, MeasuredCase& after) {
-  before.divides_by_threads = after.divides_by_threads;
-  const bool has_timing = std::ranges::any_of(before.metrics, [](const Metric& each) { return is_noisy(each.kind); });
-  for (Metric& metric : after.metrics) {
-    if (before.find(metric.name) != nullptr) {
-      metric.by_default = true;
-    } else if (!has_timing && metric.kind == MetricKind::kTime) {
-      before.metrics.push_back({metric.name, metric.kind});
+  // If it has no timing of a case, the usual ones are listed as not judged.
+  for (const MeasuredCase& each : after.cases) {
+    MeasuredCase* before = places.contains(each.id) ? &cases[places.at(each.id)] : nullptr;
+    if (before == nullptr || std::ranges::any_of(before->metrics, is_noisy, &Metric::quantity)) continue;
+    for (const Metric& metric : each.metrics) {
+      if (is_noisy(metric.quantity) && metric.use == Metric::kEverywhere && before->find(metric.name) == nullptr)
+        before->metrics.push_back({metric.name, metric.quantity});
     }
   }
-  // What the new file lacks must not pass unseen either.
-  for (const Metric& metric : before.metrics) {
-    if (after.find(metric.name) == nullptr && is_noisy(metric.kind))
-      after.metrics.push_back({metric.name, metric.kind});
-  }
-}
-
-std::string baseline_note(const Baseline& baseline, const History::Entry& newest) {
-  std::string note = fmt::format("The old side is the history of {} up to commit {} of {}.", newest.machine,
-                                 short_commit(newest.commit), format_date(newest.time));
-  std::set<std::size_t> counts;
-  for (const auto& [series, recent] : baseline.levels) counts.insert(recent.values.size());
-  if (counts.empty()) return note;
-  return note + fmt::format(" A timing's old value is from its {}{} since the last step.",
-                            counts.size() > 1 ? fmt::format("{} to ", *counts.begin()) : "",
-                            counted(*counts.rbegin(), "commit"));
+  return cases;
 }
 
 }  // namespace
@@ -113,20 +170,28 @@ Comparison compare_with_history(const History& history, const std::string& sourc
   const HistoryQuery query{.criteria = {.filter = criteria.filter, .alpha = criteria.alpha},
                            .machine = machine,
                            .last = options.last.value_or(kUsualBaselineCommits)};
-  const std::vector<Timeline> timelines = collect_timelines(history, query);
-  Baseline baseline = baseline_of(timelines, source, after, criteria.alpha);
-  Measurements judged = after;
-  for (MeasuredCase& each : judged.cases) {
-    if (baseline.places.contains(each.id))
-      align_figures(baseline.measurements.cases[baseline.places.at(each.id)], each);
+  std::vector<Timeline> timelines = analyse_history(history, query);
+  keep_relevant(timelines, after);
+  RecentLevels levels;
+  std::set<std::size_t> lengths;
+  Timeline::Point newest;
+  for (const Timeline& each : timelines) {
+    if (each.points.back().rank >= newest.rank) newest = each.points.back();
+    if (is_noisy(each.quantity))
+      lengths.insert((levels[{each.series.case_id, each.series.metric}] = recent_level(each)).values.size());
   }
-  const History::Entry& newest = newest_commit(timelines, machine);
-  baseline.measurements.context = {{"toolchain", newest.toolchain}};
-  judged.context = {{"toolchain", toolchain_of(after)}};
-
-  Comparison comparison = match_cases(baseline.measurements, judged, criteria);
-  judge_against_levels(comparison, baseline.levels);
-  comparison.notes.push_back(baseline_note(baseline, newest));
+  Measurements before{after.format, source, newest.entry.commit, newest.entry.toolchain};
+  before.cases = baseline_cases(timelines, levels, after);
+  Comparison comparison = match_cases(before, after, criteria);
+  judge_against_levels(comparison, levels);
+  std::string& note =
+      comparison.notes.emplace_back(fmt::format("The old side is the history of {} up to commit {} of {}.", machine,
+                                                short_commit(before.commit), format_date(newest.entry.time)));
+  if (!lengths.empty()) {
+    note += fmt::format(" A timing's old value is from its {}{} since the last step.",
+                        lengths.size() > 1 ? fmt::format("{} to ", *lengths.begin()) : "",
+                        counted(*lengths.rbegin(), "commit"));
+  }
   return comparison;
 }
 

@@ -1,31 +1,18 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "beliefbench/tracking/timeline.hpp"
 #include "render/dashboard.hpp"
 
 namespace beliefbench::tracking {
 
-/// Names of commits, as links if there is an address for them.
-class CommitLinks {
- public:
-  /// Throws InputError unless the pattern is empty, or an http or https address with {} in it.
-  explicit CommitLinks(std::string pattern);
-
-  reporting::Dashboard::Span operator()(const std::string& commit) const;
-
- private:
-  std::string pattern_;
-};
-
-/// "+31%", "×40.0", "÷500", "+1" for a count that hardly moved, or a status.
+/// Where a commit's name leads, by an address with {} for it.
+std::string commit_address(std::string pattern, const std::string& commit);
+/// "+31%", "×40.0", "÷500", a difference where a ratio says nothing, or a status.
 std::string change_size_text(const Timeline& timeline, const Change& change);
-reporting::Dashboard::Tone tone_of(const Change& change);
+Dashboard::Tone tone_of(const Change& change);
+bool never_changed(const Timeline& timeline);
 
 /// Adds an axis for each machine, and a chart for each timeline, in their order.
-void add_charts(reporting::Dashboard& dashboard, const History& history, const std::vector<Timeline>& timelines,
-                const CommitLinks& links);
+void add_charts(Dashboard& dashboard, const std::vector<Timeline>& timelines, const std::string& commit_url);
 
 }  // namespace beliefbench::tracking

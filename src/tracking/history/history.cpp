@@ -33,18 +33,31 @@ std::int64_t default_time(const History& history, const std::string& commit) {
   return latest;
 }
 
-std::vector<Addition> add_all(const std::filesystem::path& path, const std::vector<Measurements>& sets,
-                              const Placement& placement, const Criteria& criteria) {
-  check_output(path, history_format());
-  const WriterLock lock(path);
-  History history = has_content(path) ? read_history(path) : History();
-  std::vector<Addition> additions;
-  for (const Measurements& measured : sets) {
-    const std::size_t figures = add_measurements(history, measured, placement, criteria);
-    additions.push_back({history.entries.back(), figures, measured.warnings});
+/// What the placement gives overrides what the file says.
+Measurements placed(Measurements measured, const Placement& placement) {
+  if (!placement.commit.empty()) measured.commit = placement.commit;
+  if (measured.commit.empty())
+    throw InputError(measured.source + " does not name one commit; give " + field_name("commit"));
+  for (MeasuredCase& each : measured.cases) {
+    if (!placement.machine.empty()) each.machine = placement.machine;
+    if (each.machine.empty())
+      throw InputError(measured.source + " does not name its machine; give " + field_name("machine"));
   }
-  write_history(path, history);
-  return additions;
+  return measured;
+}
+
+Measurements pool_files(const std::vector<Measurements>& files) {
+  Measurements all = files.front();
+  for (const Measurements& more : std::span(files).subspan(1)) {
+    if (more.format != all.format || more.commit != all.commit)
+      throw InputError(
+          fmt::format("{} and {} cannot be pooled: their formats or commits differ", all.source, more.source));
+    all.cases.insert(all.cases.end(), more.cases.begin(), more.cases.end());
+    all.warnings.insert(all.warnings.end(), more.warnings.begin(), more.warnings.end());
+  }
+  all.cases = pooled(std::move(all.cases));
+  all.source += fmt::format(" and {} more", files.size() - 1);
+  return all;
 }
 
 }  // namespace
@@ -60,68 +73,49 @@ std::optional<std::string> find_commit(const History& history, const std::string
 
 std::size_t add_measurements(History& history, const Measurements& measurements, const Placement& placement,
                              const Criteria& criteria) {
-  const std::string given = placement.commit.empty() ? measurements.commit : placement.commit;
-  if (given.empty()) throw InputError(measurements.source + " does not name one commit; give " + field_name("commit"));
-  const std::string commit = find_commit(history, given).value_or(given);
+  const Measurements all = placed(measurements, placement);
+  const std::string commit = find_commit(history, all.commit).value_or(all.commit);
   const std::int64_t time = placement.time.value_or(default_time(history, commit));
-
-  std::map<std::pair<std::string, std::string>, std::size_t> series;
-  std::map<std::string, std::string> whole_ids;
-  for (std::size_t index = 0; index < history.series.size(); ++index) {
-    const std::string& id = history.series[index].case_id;
-    series[{id, history.series[index].metric}] = index;
-    if (!lacks_target(id, measurements.origin)) whole_ids[id.substr(0, id.rfind('/') + 1)] = id;
-  }
-  std::map<std::string, std::size_t> entries;
+  std::map<History::Series::Key, std::int64_t> rows;
+  for (std::size_t row = 0; row < history.series.size(); ++row) rows[history.series[row].key()] = row;
+  std::map<std::string, std::int64_t> entries;
   std::set<std::string> available;
   const std::size_t values_before = history.values.size();
-  for (const MeasuredCase& each : measurements.cases) {
-    const std::string& machine = placement.machine.empty() ? each.machine : placement.machine;
-    if (machine.empty())
-      throw InputError(measurements.source + " does not name its machine; give " + field_name("machine"));
-    const std::string& id =
-        lacks_target(each.id, measurements.origin) && whole_ids.contains(each.id) ? whole_ids.at(each.id) : each.id;
+  for (const MeasuredCase& each : all.cases) {
     for (const Metric& metric : each.metrics) {
       available.insert(metric.name);
-      // A rate mostly repeats the time, and would double every alarm.
-      const bool by_default = metric.by_default && metric.kind != MetricKind::kRate;
-      if (!criteria.filter.matches(each.name) || !criteria.selects(metric.name, metric.kind, by_default)) continue;
-      if (metric.repetitions() == 0) continue;
-      if (entries.try_emplace(machine, history.entries.size()).second) {
-        history.entries.push_back({commit, machine, time, measurements.source, toolchain_of(measurements)});
-      }
-      const auto [place, is_new] = series.try_emplace({id, metric.name}, history.series.size());
-      if (is_new) history.series.push_back({id, each.name, metric.name, metric.kind});
-      history.values.push_back({entries.at(machine), place->second, metric.typical(), metric.bound, metric.text});
+      if (!criteria.filter.matches(each.name) || metric.repetitions() == 0) continue;
+      if (!criteria.selects(metric.name, metric.quantity, metric.use == Metric::kEverywhere)) continue;
+      if (entries.try_emplace(each.machine, history.entries.size()).second)
+        history.entries.push_back({commit, each.machine, time, all.source, all.toolchain});
+      History::Series series{each.id, each.name, metric.name, all.format};
+      series.describe(metric.quantity);
+      const auto [row, is_new] = rows.try_emplace(series.key(), history.series.size());
+      if (is_new) history.series.push_back(series);
+      history.values.push_back({entries.at(each.machine), row->second, metric.typical(), metric.bound, metric.text});
     }
   }
   criteria.check(available);
-  if (history.values.size() == values_before) throw InputError(measurements.source + " has no figure to add");
+  if (history.values.size() == values_before) throw InputError(all.source + " has no figure to add");
   return history.values.size() - values_before;
 }
 
 std::vector<Addition> add_to_history(const std::filesystem::path& path, const std::vector<std::filesystem::path>& files,
                                      const Placement& placement, const Criteria& criteria) {
   std::vector<Measurements> sets(files.size());
-  std::ranges::transform(files, sets.begin(), read_measurements);
-  return add_all(path, sets, placement, criteria);
-}
-
-Addition add_pooled_to_history(const std::filesystem::path& path, const std::vector<std::filesystem::path>& files,
-                               const Placement& placement, const Criteria& criteria) {
-  if (files.empty()) throw InputError("there is no file to add");
-  const auto read = [&](const std::filesystem::path& file) {
-    Measurements measured = read_measurements(file);
-    if (!placement.commit.empty()) measured.commit = placement.commit;
-    for (MeasuredCase& each : measured.cases) {
-      if (!placement.machine.empty()) each.machine = placement.machine;
-    }
-    return measured;
-  };
-  Measurements all = read(files.front());
-  for (const std::filesystem::path& file : std::span(files).subspan(1)) pool_measurements(all, read(file));
-  if (files.size() > 1) all.source += fmt::format(" and {} more", files.size() - 1);
-  return add_all(path, {all}, placement, criteria).front();
+  std::ranges::transform(files, sets.begin(),
+                         [&](const auto& file) { return placed(read_measurements(file), placement); });
+  if (placement.pool && sets.size() > 1) sets = {pool_files(sets)};
+  check_output(path, history_format());
+  const WriterLock lock(path);
+  History history = has_content(path) ? read_history(path) : History();
+  std::vector<Addition> additions;
+  for (const Measurements& measured : sets) {
+    const std::size_t figures = add_measurements(history, measured, placement, criteria);
+    additions.push_back({history.entries.back(), figures, measured.warnings});
+  }
+  write_history(path, history);
+  return additions;
 }
 
 std::int64_t parse_time(const std::string& text, const std::string& option) {

@@ -2,77 +2,86 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
 #include <utility>
 
-#include "beliefbench/model/errors.hpp"
 #include "beliefbench/tracking/history.hpp"
 #include "io/file_formats.hpp"
 #include "io/table_file.hpp"
+#include "system/input_file.hpp"
 
 namespace beliefbench::tracking {
 namespace {
 
-/// In the order of MetricKind.
-constexpr std::array<std::string_view, 7> kKindNames{"time", "rate", "amount", "memory", "count", "error", "status"};
+/// A word for a kind of noise, with the unit and the direction that it implied before those had columns.
+struct Kind {
+  std::string_view name;
+  Noise noise;
+  std::string_view unit = {};
+  Better better = Better::kLower;
+};
 
-template <class Cells, class Row, class Getter>
-Column column_of(const char* name, const std::vector<Row>& rows, Getter getter) {
-  Cells cells;
-  cells.reserve(rows.size());
-  for (const Row& row : rows) cells.emplace_back(std::invoke(getter, row));
-  return {name, std::move(cells)};
+/// The more special come first.
+constexpr std::array kKinds{Kind{"time", Noise::kTiming, kSeconds},
+                            Kind{"rate", Noise::kTiming, "", Better::kHigher},
+                            Kind{"amount", Noise::kTiming},
+                            Kind{"memory", Noise::kMemory, kBytes},
+                            Kind{"exact", Noise::kMemory},
+                            Kind{"status", Noise::kNone, kStatusUnit},
+                            Kind{"count", Noise::kNone},
+                            Kind{"error", Noise::kRounding}};
+/// In the order of Better.
+constexpr std::array<std::string_view, 3> kDirections{"lower", "higher", "neither"};
+
+/// Calls visit(group, column, rows, member) for each column of the file, in order.
+void for_each_column(auto& history, const auto& visit) {
+  using Entry = History::Entry;
+  using Series = History::Series;
+  using Value = History::Value;
+  visit("entries", "commit", history.entries, &Entry::commit);
+  visit("entries", "machine", history.entries, &Entry::machine);
+  visit("entries", "time", history.entries, &Entry::time);
+  visit("entries", "source", history.entries, &Entry::source);
+  visit("entries", "toolchain", history.entries, &Entry::toolchain);
+  visit("series", "case_id", history.series, &Series::case_id);
+  visit("series", "case", history.series, &Series::case_name);
+  visit("series", "metric", history.series, &Series::metric);
+  visit("series", "kind", history.series, &Series::kind);
+  visit("series", "unit", history.series, &Series::unit);
+  visit("series", "better", history.series, &Series::better);
+  visit("series", "format", history.series, &Series::format);
+  visit("values", "entry", history.values, &Value::entry);
+  visit("values", "series", history.values, &Value::series);
+  visit("values", "value", history.values, &Value::value);
+  visit("values", "bound", history.values, &Value::bound);
+  visit("values", "text", history.values, &Value::text);
 }
 
-template <class Cells>
-const Cells& cells_of(const Table& table, const char* name) {
-  const auto* cells = std::get_if<Cells>(&table.at(name).values);
-  if (cells == nullptr) throw InputError(fmt::format("the column '{}' has the wrong type", name));
-  return *cells;
-}
-
-std::size_t checked_row(std::int64_t row, std::size_t rows, const char* column) {
-  if (row < 0 || std::cmp_greater_equal(row, rows)) {
-    throw InputError(fmt::format("/values/{} refers to row {} of {}", column, row, rows));
-  }
-  return row;
-}
-
-MetricKind kind_named(const std::string& name) {
-  const auto* found = std::find(kKindNames.begin(), kKindNames.end(), name);
-  if (found == kKindNames.end()) throw InputError(fmt::format("/series/kind has the unknown value '{}'", name));
-  return static_cast<MetricKind>(found - kKindNames.begin());
-}
-
-History history_of_tables(const Table& entries, const Table& series, const Table& values) {
-  const auto text = [](const Table& table, const char* name, std::size_t row) {
-    return cells_of<Column::Texts>(table, name)[row];
-  };
-  History history;
-  for (std::size_t row = 0; row < entries.rows(); ++row) {
-    history.entries.push_back({text(entries, "commit", row), text(entries, "machine", row),
-                               cells_of<Column::Integers>(entries, "time")[row], text(entries, "source", row),
-                               text(entries, "toolchain", row)});
-  }
-  for (std::size_t row = 0; row < series.rows(); ++row) {
-    history.series.push_back({text(series, "case_id", row), text(series, "case", row), text(series, "metric", row),
-                              kind_named(text(series, "kind", row))});
-  }
-  const auto& entry_rows = cells_of<Column::Integers>(values, "entry");
-  const auto& series_rows = cells_of<Column::Integers>(values, "series");
-  const auto& numbers = cells_of<Column::Reals>(values, "value");
-  const auto& bounds = cells_of<Column::Reals>(values, "bound");
-  const auto& texts = cells_of<Column::Texts>(values, "text");
-  history.values.reserve(values.rows());
-  for (std::size_t row = 0; row < values.rows(); ++row) {
-    history.values.push_back({checked_row(entry_rows[row], entries.rows(), "entry"),
-                              checked_row(series_rows[row], series.rows(), "series"), numbers[row], bounds[row],
-                              texts[row]});
-  }
-  return history;
+/// The first two releases wrote no unit, direction or format. They had two formats, and only a study's cases have ids.
+void migrate(History::Series& series) {
+  if (!series.format.empty()) return;
+  series.format = series.case_id == series.case_name ? "google-benchmark" : "results";
+  const auto* kind = std::ranges::find(kKinds, series.kind, &Kind::name);
+  if (kind != kKinds.end()) series.describe({"", std::string(kind->unit), kind->better, kind->noise});
 }
 
 }  // namespace
+
+Quantity History::Series::quantity() const {
+  const auto* known = std::ranges::find(kKinds, kind, &Kind::name);
+  const auto direction = static_cast<Better>(std::ranges::find(kDirections, better) - kDirections.begin());
+  if (known == kKinds.end() || direction >= Better::kNeither) return {"", unit};
+  return {"", unit, direction, known->noise};
+}
+
+void History::Series::describe(const Quantity& quantity) {
+  const auto fits = [&](const Kind& each) {
+    return each.noise == quantity.noise && (each.unit.empty() || each.unit == quantity.unit) &&
+           (each.better == Better::kLower || each.better == quantity.better);
+  };
+  kind = std::ranges::find_if(kKinds, fits)->name;
+  unit = quantity.unit;
+  better = kDirections.at(static_cast<std::size_t>(quantity.better));
+}
 
 bool is_history_file(const std::filesystem::path& path) try {
   return std::filesystem::is_regular_file(path) && is_hdf5_file(path) &&
@@ -84,34 +93,36 @@ bool is_history_file(const std::filesystem::path& path) try {
 
 History read_history(const std::filesystem::path& path) {
   const TableGroups groups = read_table_file(path, history_format(), {"entries", "series", "values"});
-  try {
-    return history_of_tables(groups.at("entries"), groups.at("series"), groups.at("values"));
-  } catch (const InputError& error) {
-    throw InputError(path.string() + ": " + error.what());
+  History history;
+  for_each_column(history, [&]<class Row, class Field>(const char* group, std::string_view name, std::vector<Row>& rows,
+                                                       Field Row::*member) {
+    const Column* column = groups.at(group).find(name);
+    if (column == nullptr && (name == "unit" || name == "better" || name == "format")) return;
+    const auto* cells = column == nullptr ? nullptr : std::get_if<std::vector<Field>>(&column->values);
+    if (cells == nullptr) refuse_file(path, fmt::format("/{}/{} is missing or has the wrong type", group, name));
+    rows.resize(cells->size());
+    for (std::size_t row = 0; row < rows.size(); ++row) rows[row].*member = (*cells)[row];
+  });
+  std::ranges::for_each(history.series, migrate);
+  for (const History::Value& value : history.values) {
+    if (value.entry < 0 || value.entry >= std::ssize(history.entries) || value.series < 0 ||
+        value.series >= std::ssize(history.series))
+      refuse_file(path, fmt::format("/values refers to entry {} and series {}, one of which is not there", value.entry,
+                                    value.series));
   }
+  return history;
 }
 
 void write_history(const std::filesystem::path& path, const History& history) {
-  if (history.values.size() > kMaxTableRows) {
-    throw InputError(fmt::format("{}: a history holds at most {} values; start another", path.string(), kMaxTableRows));
-  }
-  using Texts = Column::Texts;
-  const auto kind_name = [](const History::Series& each) { return kKindNames.at(static_cast<std::size_t>(each.kind)); };
+  if (history.values.size() > kMaxTableRows)
+    refuse_file(path, fmt::format("a history holds at most {} values; start another", kMaxTableRows));
   TableGroups groups;
-  groups["entries"].columns = {column_of<Texts>("commit", history.entries, &History::Entry::commit),
-                               column_of<Texts>("machine", history.entries, &History::Entry::machine),
-                               column_of<Column::Integers>("time", history.entries, &History::Entry::time),
-                               column_of<Texts>("source", history.entries, &History::Entry::source),
-                               column_of<Texts>("toolchain", history.entries, &History::Entry::toolchain)};
-  groups["series"].columns = {column_of<Texts>("case_id", history.series, &History::Series::case_id),
-                              column_of<Texts>("case", history.series, &History::Series::case_name),
-                              column_of<Texts>("metric", history.series, &History::Series::metric),
-                              column_of<Texts>("kind", history.series, kind_name)};
-  groups["values"].columns = {column_of<Column::Integers>("entry", history.values, &History::Value::entry),
-                              column_of<Column::Integers>("series", history.values, &History::Value::series),
-                              column_of<Column::Reals>("value", history.values, &History::Value::value),
-                              column_of<Column::Reals>("bound", history.values, &History::Value::bound),
-                              column_of<Texts>("text", history.values, &History::Value::text)};
+  for_each_column(history, [&]<class Row, class Field>(const char* group, const char* name,
+                                                       const std::vector<Row>& rows, Field Row::*member) {
+    std::vector<Field> cells(rows.size());
+    std::ranges::transform(rows, cells.begin(), member);
+    groups[group].columns.push_back({name, std::move(cells)});
+  });
   write_table_file(path, history_format(), groups);
 }
 

@@ -5,56 +5,50 @@
 #include <algorithm>
 #include <cmath>
 
-#include "beliefbench/tracking/comparison_report.hpp"
 #include "beliefbench/tracking/finding.hpp"
 #include "render/escape.hpp"
-#include "tracking/history/presentation.hpp"
+#include "tracking/wording.hpp"
 
 namespace beliefbench::tracking {
 namespace {
 
-SheetCell commit_cell(const History::Entry& entry) {
-  return SheetCell::text(entry.commit).shown_as(short_commit(entry.commit));
+SheetCell commit_cell(const Timeline::Point& point) {
+  return SheetCell::text(point.entry.commit).shown_as(short_commit(point.entry.commit));
 }
 
-SheetCell ratio_cell(MetricKind kind, double before, double after) {
-  if (kind == MetricKind::kStatus || !(before > 0)) return SheetCell::missing();
+SheetCell ratio_cell(const Quantity& quantity, double before, double after) {
+  if (is_status(quantity) || !(before > 0)) return SheetCell::missing();
   return SheetCell::real(after / before).shown_as(fmt::format("{:+.1f}%", 100 * (after / before - 1)));
 }
 
+std::vector<SheetCell> row_about(const Timeline& timeline, std::initializer_list<SheetCell> cells) {
+  std::vector row{SheetCell::text(timeline.machine), SheetCell::text(timeline.series.case_name),
+                  SheetCell::text(timeline.series.metric)};
+  row.insert(row.end(), cells);
+  return row;
+}
+
 std::vector<SheetCell> change_row(const Timeline& timeline, const Change& change) {
-  const MetricKind kind = timeline.series.kind;
-  const Verdict if_worse = is_noisy(kind) ? Verdict::kSlower : Verdict::kWorse;
-  const Verdict if_better = is_noisy(kind) ? Verdict::kFaster : Verdict::kBetter;
-  return {SheetCell::text(timeline.machine),
-          SheetCell::text(timeline.series.case_name),
-          SheetCell::text(timeline.series.metric),
-          SheetCell::text(shape_name(change.shape)),
-          commit_cell(timeline.commits[change.from]),
-          commit_cell(timeline.commits[change.to]),
-          metric_cell(kind, change.before, timeline.points[change.from].text),
-          metric_cell(kind, change.after, timeline.points[change.to].text),
-          ratio_cell(kind, change.before, change.after),
-          SheetCell::text(verdict_name(change.worse ? if_worse : if_better)),
-          SheetCell::boolean(change.is_alarm()),
-          SheetCell::text(change_note(timeline, change))};
+  const Quantity& quantity = timeline.quantity;
+  const Timeline::Point& from = timeline.points[change.from];
+  const Timeline::Point& to = timeline.points[change.to];
+  const Verdict if_worse = is_noisy(quantity) ? Verdict::kSlower : Verdict::kWorse;
+  const Verdict if_better = is_noisy(quantity) ? Verdict::kFaster : Verdict::kBetter;
+  return row_about(timeline,
+                   {SheetCell::text(change.shape_name()), commit_cell(from), commit_cell(to),
+                    value_cell(quantity, change.before, from.text), value_cell(quantity, change.after, to.text),
+                    ratio_cell(quantity, change.before, change.after),
+                    SheetCell::text(verdict_name(change.worse ? if_worse : if_better)),
+                    SheetCell::boolean(change.is_alarm()), SheetCell::text(timeline.note_on(change))});
 }
 
 std::vector<SheetCell> vanished_row(const VanishedCase& gone) {
   const Timeline& timeline = *gone.last_seen;
-  const Metric& last = timeline.points.back();
-  return {SheetCell::text(timeline.machine),
-          SheetCell::text(timeline.series.case_name),
-          SheetCell::text(timeline.series.metric),
-          SheetCell::text(verdict_name(Verdict::kVanished)),
-          commit_cell(timeline.commits.back()),
-          commit_cell(*timeline.missing_from),
-          metric_cell(last.kind, last.typical(), last.text),
-          SheetCell::missing(),
-          SheetCell::missing(),
-          SheetCell::text(verdict_name(Verdict::kVanished)),
-          SheetCell::boolean(false),
-          SheetCell::text(gone.note)};
+  const Timeline::Point& last = timeline.points.back();
+  const SheetCell vanished = SheetCell::text(verdict_name(Verdict::kVanished));
+  return row_about(timeline, {vanished, commit_cell(last), commit_cell(*timeline.missing_from),
+                              value_cell(timeline.quantity, last.value, last.text), SheetCell::missing(),
+                              SheetCell::missing(), vanished, SheetCell::boolean(false), SheetCell::text(gone.note)});
 }
 
 }  // namespace
@@ -70,14 +64,11 @@ Sheet values_sheet(const std::vector<Timeline>& timelines) {
   for (const Timeline& timeline : timelines) {
     if (!sheet.rows.empty()) sheet.breaks.insert(sheet.rows.size());
     double previous = kUnknown;
-    for (std::size_t index = 0; index < timeline.points.size(); ++index) {
-      const Metric& point = timeline.points[index];
-      sheet.rows.push_back({SheetCell::text(timeline.machine), SheetCell::text(timeline.series.case_name),
-                            SheetCell::text(timeline.series.metric), commit_cell(timeline.commits[index]),
-                            SheetCell::text(format_time(timeline.commits[index].time)),
-                            metric_cell(point.kind, point.typical(), point.text),
-                            ratio_cell(point.kind, previous, point.typical())});
-      previous = point.typical();
+    for (const Timeline::Point& point : timeline.points) {
+      sheet.rows.push_back(row_about(timeline, {commit_cell(point), SheetCell::text(format_time(point.entry.time)),
+                                                value_cell(timeline.quantity, point.value, point.text),
+                                                ratio_cell(timeline.quantity, previous, point.value)}));
+      previous = point.value;
     }
   }
   return sheet;
@@ -106,7 +97,7 @@ Sheet changes_sheet(const std::vector<Timeline>& timelines) {
   add_changes(true);
   for (const VanishedCase& gone : vanished_cases(timelines)) sheet.rows.push_back(vanished_row(gone));
   add_changes(false);
-  sheet.notes = history_summary(timelines);
+  sheet.notes = history_summary(timelines).sentences;
   return sheet;
 }
 

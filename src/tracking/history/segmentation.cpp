@@ -1,10 +1,10 @@
 #include "tracking/history/segmentation.hpp"
 
 #include <algorithm>
+#include <boost/math/statistics/univariate_statistics.hpp>
 #include <cmath>
 #include <limits>
 
-#include "beliefbench/tracking/changes.hpp"
 #include "beliefbench/tracking/ratio.hpp"
 #include "numerics/median.hpp"
 
@@ -12,6 +12,7 @@ namespace beliefbench::tracking {
 namespace {
 
 constexpr std::size_t kFewestInSlope = 10;
+constexpr double kLeastNoise = 1e-3;
 
 /// From the differences between neighbours, which steps and creep hardly touch. The median sets the scale at which
 /// a difference is a step or a spike; the mean square of the others is the more precise estimate.
@@ -77,29 +78,31 @@ Piece best_last_piece(const std::vector<double>& values, std::size_t end, const 
 
 }  // namespace
 
-Segmentation segment(std::span<const double> values, double level) {
+Trend segment(std::span<const double> values, double level) {
+  std::vector<double> logarithms(values.size());
+  std::ranges::transform(values, logarithms.begin(), [](double value) { return std::log(value); });
   const auto size = static_cast<double>(values.size());
-  Segmentation result{std::vector<double>(values.size()), {}, noise_of(values)};
+  if (values.size() < kFewestInLevel) return {};
+  if (values.size() < kFewestForTrend)
+    return {.noise = std::max(std::sqrt(boost::math::statistics::sample_variance(logarithms)), kLeastNoise),
+            .freedom = size - 1};
   // Neighbouring differences overlap, which leaves about two thirds of their degrees of freedom.
-  result.freedom = 2 * (size - 1) / 3;
-  result.critical = student_critical_value(result.freedom, level / (2 * size));
-  const double cut_penalty = std::pow(result.critical * result.noise, 2);
+  Trend trend{
+      .fitted = std::vector<double>(values.size()), .noise = noise_of(logarithms), .freedom = 2 * (size - 1) / 3};
+  trend.critical = student_critical_value(trend.freedom, level / (2 * size));
 
-  const std::vector<double> cleaned = without_spikes(values, result.noise);
+  const std::vector<double> cleaned = without_spikes(logarithms, trend.noise);
   std::vector<Piece> best{{.cost = 0}};
   for (std::size_t end = 1; end <= values.size(); ++end)
-    best.push_back(best_last_piece(cleaned, end, best, cut_penalty));
-
+    best.push_back(best_last_piece(cleaned, end, best, std::pow(trend.critical * trend.noise, 2)));
   for (std::size_t end = values.size(); end > 0; end = best[end].start) {
     const Piece& piece = best[end];
     const double middle = static_cast<double>(piece.start + end - 1) / 2;
-    for (std::size_t index = piece.start; index < end; ++index) {
-      result.fitted[index] = piece.mean + piece.slope * (static_cast<double>(index) - middle);
-    }
-    result.starts.push_back(piece.start);
+    for (std::size_t index = piece.start; index < end; ++index)
+      trend.fitted[index] = std::exp(piece.mean + piece.slope * (static_cast<double>(index) - middle));
+    trend.starts.insert(trend.starts.begin(), piece.start);
   }
-  std::reverse(result.starts.begin(), result.starts.end());
-  return result;
+  return trend;
 }
 
 }  // namespace beliefbench::tracking

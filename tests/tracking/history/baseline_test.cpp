@@ -138,8 +138,8 @@ TEST_CASE("a pull request answers for the cases that it drops, and not for those
 TEST_CASE("the figures that a history keeps are judged, and a timing that it lacks is said to be open") {
   const auto measured = [](double cpu, double parameters) {
     MeasuredCase each = timed_case("a", {1});
-    each.metrics.push_back({.name = "cpu_time", .by_default = false, .samples = {cpu}});
-    each.metrics.push_back({.name = "parameters", .kind = MetricKind::kCount, .samples = {parameters}});
+    each.metrics.push_back({.name = "cpu_time", .use = Metric::kOnRequest, .samples = {cpu}});
+    each.metrics.push_back(count_of("parameters", parameters));
     return each;
   };
   History by_cpu;

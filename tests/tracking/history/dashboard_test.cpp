@@ -32,7 +32,7 @@ TEST_CASE("the dashboard leads with the worst alarm, and has every series") {
   add_level(history, 10, {{"bad", 1e-3}, {"better", 2}, {"flat", 1}, {"gone", 1}, {"mended", 1}, {"worst", 2.4e-7}});
   add_level(history, 5, {{"bad", 1.3e-3}, {"better", 1}, {"flat", 1}, {"mended", 2}, {"worst", 4.8e-7}});
   add_level(history, 5, {{"bad", 1.3e-3}, {"better", 1}, {"flat", 1}, {"mended", 1}, {"worst", 4.8e-7}});
-  const std::string page = history_dashboard(history, {}, {.commit_url = "https://example.org/commit/{}"});
+  const std::string page = page_of(history, {.commit_url = "https://example.org/commit/{}"});
   CHECK(outline_of(page) ==
         "Alarms, worst, bad, Improvements, better, mended, Vanished, gone, Every series, bad, better, flat, gone, "
         "mended, worst");
@@ -50,12 +50,22 @@ TEST_CASE("the dashboard leads with the worst alarm, and has every series") {
   CHECK(data["axes"][0][10].dump() == R"(["c10","https://example.org/commit/c10","2024-01-11T00:00:00Z"])");
 }
 
+TEST_CASE("the summary is green only if all was judged and nothing is wrong") {
+  History history;
+  add_level(history, 5, {{"a", 1}});
+  CHECK_THAT(page_of(history), HasText(R"(id="summary" class="doubtful")"));
+  add_level(history, 5, {{"a", 1}});
+  CHECK_THAT(page_of(history), HasText(R"(id="summary" class="good")"));
+  add_level(history, 3, {{"a", 2}});
+  CHECK_THAT(page_of(history), HasText(R"(id="summary" class="bad")"));
+}
+
 TEST_CASE("a slowdown that was mended within two commits is named on its card") {
   History history;
   add_level(history, 3, {{"a", 1}});
   add_level(history, 2, {{"a", 1.45}});
   add_level(history, 5, {{"a", 1}});
-  const std::string page = history_dashboard(history);
+  const std::string page = page_of(history);
   CHECK(outline_of(page) == "Every series, a");
   CHECK(page.find("real_time was worse, too briefly for an alarm, at c3, c4.") != std::string::npos);
 }
@@ -66,7 +76,7 @@ TEST_CASE("a chart keeps each value at its commit when some commits lack it") {
   add_next(history, {timed_case("late", {2})});
   add_level(history, 1, {{"a", 1}});
   add_next(history, {timed_case("late", {3})});
-  const nlohmann::json late = charts_in(history_dashboard(history))["charts"].back();
+  const nlohmann::json late = charts_in(page_of(history))["charts"].back();
   CHECK(late["first"] == 1);
   CHECK(late["values"].dump() == "[2,null,3]");
 }
@@ -75,8 +85,7 @@ TEST_CASE("names stay text on the dashboard, and a link is http or https") {
   const std::string name = "</script><img src=x>\"{data}\xff";
   History history;
   add_measurements(history, suite_of({timed_case(name, {1})}), {name, name}, {});
-  const std::string page =
-      history_dashboard(history, {}, {.title = name, .commit_url = "HTTPS://example.org/?a=\"&c={}"});
+  const std::string page = page_of(history, {.title = name, .commit_url = "HTTPS://example.org/?a=\"&c={}"});
   CHECK(page.find("<img") == std::string::npos);
   CHECK(outline_of(page) == "Every series, &lt;/script&gt;&lt;img src=x&gt;&quot;{data}\uFFFD");
   CHECK(page.find("href=\"HTTPS://example.org/?a=&quot;&amp;c=%3C%2Fscript%3E%3Cimg%20src%3Dx%3E%22%7Bdata%7D%FF\"") !=
@@ -84,7 +93,7 @@ TEST_CASE("names stay text on the dashboard, and a link is http or https") {
   CHECK(charts_in(page)["axes"][0][0][0] == "</script><img src=x>\"{data}\uFFFD");
   for (const char* address :
        {"javascript:alert(1)//{}", "{}", "//example.org/{}", " https://example.org/{}", "https://example.org/"})
-    CHECK_THROWS_AS(history_dashboard(history, {}, {.commit_url = address}), InputError);
+    CHECK_THROWS_AS(page_of(history, {.commit_url = address}), InputError);
 }
 
 }  // namespace beliefbench::tracking

@@ -6,7 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "beliefbench/tracking/history.hpp"
+#include "beliefbench/tracking/history_report.hpp"
+#include "support/sandbox.hpp"
 #include "tracking/fixtures.hpp"
 
 namespace beliefbench::tracking {
@@ -16,6 +17,13 @@ inline void add_next(History& history, std::vector<MeasuredCase> cases, const Cr
   const auto number = static_cast<std::int64_t>(history.entries.size());
   add_measurements(history, suite_of(std::move(cases)),
                    {"c" + std::to_string(number), "", 1'704'067'200 + 86'400 * number}, criteria);
+}
+
+inline std::string page_of(const History& history, const DashboardOptions& options = {}) {
+  const testing::Sandbox sandbox;
+  write_history(sandbox.path("history.h5"), history);
+  write_history_dashboard(sandbox.path("history.h5"), sandbox.path("page.html"), {}, options);
+  return sandbox.read("page.html");
 }
 
 /// A ripple of 1% that stands in for noise.

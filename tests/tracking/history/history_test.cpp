@@ -6,7 +6,7 @@
 #include "beliefbench/tracking/history_report.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
-#include "tracking/fixtures.hpp"
+#include "tracking/history/histories.hpp"
 
 namespace beliefbench::tracking {
 namespace {
@@ -21,7 +21,7 @@ std::vector<Change> changes_of(Random& random, double noise, Level level, bool m
 
 void add_commit(History& history, const Placement& placement, double seconds, double parameters = 10) {
   MeasuredCase measured = timed_case("a", {seconds});
-  measured.metrics.push_back({.name = "parameters", .kind = MetricKind::kCount, .samples = {parameters}});
+  measured.metrics.push_back(count_of("parameters", parameters));
   add_measurements(history, suite_of({measured}), placement, {});
 }
 
@@ -102,24 +102,36 @@ TEST_CASE("machines stay apart, time orders commits, and a commit added again ke
   add_commit(history, {"late", "other"}, 50);
   const Timeline timeline = timeline_of(history, "real_time", {.machine = "box"});
   REQUIRE(timeline.points.size() == 3);
-  CHECK(timeline.commits[0].commit == "early");
-  CHECK(timeline.points[1].typical() == 2.5);
-  CHECK(timeline.points[2].typical() == 3);
+  CHECK(timeline.points[0].entry.commit == "early");
+  CHECK(timeline.points[1].value == 2.5);
+  CHECK(timeline.points[2].value == 3);
   CHECK(parse_time("1970-01-02T02:00:00+02:00", "--time") == 86400);
   CHECK_THROWS_AS(parse_time("2024-02-31", "--time"), InputError);
 }
 
-TEST_CASE("a history of format version 1 opens, and gives its trend figures") {
-  const Section section = trend_section(testing::source_path("tests/data/history-v1.h5"));
-  REQUIRE(section.figures.size() == 1);
-  const Panel& panel = section.figures[0].panels.at(0);
-  CHECK(panel.curves.at(0).points.size() == 10);
-  CHECK(panel.markers.at(0).text == "c6");
-  CHECK(panel.y.title == "real_time (ns)");
+TEST_CASE("a history of the first release opens, and a report shows its page") {
+  const std::filesystem::path file = testing::source_path("tests/data/history-v1.h5");
+  const Timeline timeline = timeline_of(read_history(file), "real_time");
+  CHECK(timeline.series.format == "google-benchmark");
+  CHECK(are_alike(timeline.quantity, Metric().quantity));
+  CHECK(timeline.points.size() == 10);
+  CHECK(timeline.points.at(timeline.trend.changes.at(0).to).entry.commit == "c6");
   Page page{.sections = {{"Study"}}};
-  add_trend_section(page, testing::source_path("tests/data/history-v1.h5"));
+  add_trend_section(page, file);
   CHECK(page.opening.at(0).paragraphs.at(0).starts_with("1 alarm"));
-  CHECK(page.sections.front().title == "Trends");
+  CHECK(page.sections.front().inner_page == page_of(read_history(file)));
+}
+
+TEST_CASE("a history gives back what any figure says of itself") {
+  for (const Noise noise : {Noise::kNone, Noise::kRounding, Noise::kMemory, Noise::kTiming}) {
+    for (const Better better : {Better::kLower, Better::kHigher}) {
+      for (const char* unit : {"", kSeconds, kBytes, "nats"}) {
+        History::Series series;
+        series.describe({"", unit, better, noise});
+        CHECK(series.quantity() == Quantity{"", unit, better, noise});
+      }
+    }
+  }
 }
 
 }  // namespace beliefbench::tracking

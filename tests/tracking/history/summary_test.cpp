@@ -11,7 +11,7 @@ namespace beliefbench::tracking {
 namespace {
 
 std::string summary_of(const History& history, const HistoryQuery& query = {}) {
-  return joined(history_summary(analyse_history(history, query)), " ");
+  return joined(history_summary(analyse_history(history, query)).sentences, " ");
 }
 
 }  // namespace

@@ -1,0 +1,292 @@
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "beliefbench/text/parse.hpp"
+#include "tracking/formats/adapter.hpp"
+#include "tracking/formats/google_benchmark_json.hpp"
+
+namespace beliefbench::tracking {
+namespace google_benchmark {
+
+using Json = nlohmann::json;
+
+constexpr const char* kSkipped = "skipped";
+
+/// The rows of one benchmark.
+struct BenchmarkRows {
+  std::string name;
+  std::vector<const Json*> repetitions = {};
+  std::map<std::string, const Json*> aggregates = {};
+};
+
+const Json& field(const Json& object, std::string_view key) {
+  static const Json kAbsent;
+  const auto found = object.find(std::string(key));
+  return found == object.end() ? kAbsent : *found;
+}
+
+std::string text_field(const Json& object, const std::string& key) {
+  const Json& value = field(object, key);
+  if (value.is_string()) return value.get<std::string>();
+  return value.is_number() ? value.dump() : "";
+}
+
+double number_field(const Json& object, const std::string& key) {
+  const Json& value = field(object, key);
+  return value.is_number() ? value.get<double>() : kUnknown;
+}
+
+/// The benchmark's name and the row's aggregate, if it is one. Before version 1.5 only the name's ending told.
+std::pair<std::string, std::string> identify_row(const Json& row) {
+  static const RE2 kAggregate("(.*)_(mean|median|stddev|cv|BigO|RMS)");
+  static const RE2 kAnyEnding("(.*)_(.*)");
+  std::pair found(text_field(row, "run_name"), text_field(row, "aggregate_name"));
+  if (!found.first.empty() && !found.second.empty()) return found;
+  const std::string name = text_field(row, "name");
+  const std::string type = text_field(row, "run_type");
+  if (type != "iteration" &&
+      RE2::FullMatch(name, type == "aggregate" ? kAnyEnding : kAggregate, &found.first, &found.second))
+    return found;
+  return {name.empty() ? found.first : name, ""};
+}
+
+/// Old versions give no index, so a second benchmark of one name shows only by counting its repetitions from 0 again.
+bool starts_anew(const BenchmarkRows& so_far, const Json& row, const std::string& aggregate) {
+  if (!aggregate.empty()) return so_far.aggregates.contains(aggregate);
+  return !so_far.aggregates.empty() || number_field(row, "repetition_index") == 0;
+}
+
+std::vector<BenchmarkRows> group_rows(const Json& rows) {
+  std::vector<BenchmarkRows> groups;
+  // Two benchmarks may share a name; their indices tell them apart.
+  std::map<std::vector<std::string>, std::size_t> places;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    const Json& row = rows[index];
+    const auto [name, aggregate] = identify_row(row);
+    if (name.empty()) throw InputError(fmt::format("entry {} of \"benchmarks\" has no name", index + 1));
+    if (aggregate == "BigO" || aggregate == "RMS") continue;
+    const std::string family = text_field(row, "family_index");
+    const auto [place, is_new] = places.try_emplace({name, family, text_field(row, "per_family_instance_index")});
+    if (is_new || (family.empty() && starts_anew(groups[place->second], row, aggregate))) {
+      place->second = groups.size();
+      groups.push_back({name});
+    }
+    if (aggregate.empty()) {
+      groups[place->second].repetitions.push_back(&row);
+    } else {
+      groups[place->second].aggregates[aggregate] = &row;
+    }
+  }
+  return groups;
+}
+
+/// The file does not say what a counter is, so its name must.
+Metric metric_named(const std::string& name) {
+  static const RE2 kThroughput("(?i)(per_?second|per_sec|/s|/sec|flops|throughput|bandwidth)$");
+  static const RE2 kRate("(?i)rate$");
+  static const RE2 kInverseRate("(?i)inv_?rate$");
+  using enum Better;
+  if (name == "real_time") return {name};
+  if (name == "cpu_time") return {.name = name, .use = Metric::kOnRequest};
+  if (name == "parameters" || name == "layers") return {name, {"", "", kLower, Noise::kNone}};
+  if (name == "max_bytes_used" || name == "peak_bytes") return {name, {"", kBytes, kLower, Noise::kMemory}};
+  // It mostly repeats the time, and would double every alarm of a history.
+  if (RE2::PartialMatch(name, kThroughput)) return {name, {"", "", kHigher, Noise::kTiming}, Metric::kInComparisons};
+  // A "miss_rate" may well be better when it falls, so it is judged only on request.
+  const bool is_rate = RE2::PartialMatch(name, kRate) && !RE2::PartialMatch(name, kInverseRate);
+  return {name, {"", "", is_rate ? kHigher : kLower, Noise::kTiming}, Metric::kOnRequest};
+}
+
+double value_in_row(const Json& row, const Metric& metric) {
+  const Json& value = field(row, metric.name);
+  if (!value.is_number() && !value.is_null()) {
+    throw InputError(
+        fmt::format("{} of '{}' is a JSON {}, not a number", metric.name, text_field(row, "name"), value.type_name()));
+  }
+  if (metric.quantity.unit != kSeconds) return number_field(row, metric.name);
+  static const std::map<std::string, double> kUnits{{"", 1e-9}, {"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
+  const auto unit = kUnits.find(text_field(row, "time_unit"));
+  if (unit == kUnits.end()) {
+    throw InputError(fmt::format("time_unit of '{}' is '{}'; it must be ns, us, ms or s", text_field(row, "name"),
+                                 text_field(row, "time_unit")));
+  }
+  return number_field(row, metric.name) * unit->second;
+}
+
+std::set<std::string> metric_names(const std::vector<const Json*>& rows) {
+  static const std::set<std::string> kBookkeeping{
+      "family_index", "per_family_instance_index", "repetitions", "repetition_index", "threads", "iterations",
+      "status"};
+  std::set<std::string> names{"real_time"};
+  for (const Json* row : rows) {
+    for (const auto& item : row->items()) {
+      if (item.value().is_number() && !kBookkeeping.contains(item.key())) names.insert(item.key());
+    }
+  }
+  return names;
+}
+
+void summarise(Metric& metric, const Json& centre, const Json* deviation) {
+  metric.add(value_in_row(centre, metric));
+  if (!is_noisy(metric.quantity) || metric.samples.empty() || deviation == nullptr) return;
+  // An aggregate's "iterations" counts the repetitions that succeeded.
+  const double count = std::min(number_field(centre, "repetitions"), number_field(centre, "iterations"));
+  const double spread = value_in_row(*deviation, metric);
+  if (!(count >= 2 && count < 1e9 && spread >= 0)) return;
+  metric.summary = {metric.samples.front(), spread, static_cast<std::size_t>(count)};
+  metric.samples.clear();
+}
+
+MeasuredCase case_of_rows(const BenchmarkRows& rows) {
+  const Json& first = rows.repetitions.empty() ? *rows.aggregates.begin()->second : *rows.repetitions.front();
+  MeasuredCase measured{.name = rows.name,
+                        .single_threaded = (rows.name + "/").find("/threads:1/") != std::string::npos,
+                        .details = {{"name", rows.name}}};
+  if (number_field(first, "threads") > 1) measured.details["threaded"] = "yes";
+  for (const Json* row : rows.repetitions) {
+    if (field(*row, "error_occurred") == true)
+      measured.set_status(status_metric(Severity::kFailed, "failed"), text_field(*row, "error_message"));
+    if (field(*row, "skipped") == true)
+      measured.set_status(status_metric(Severity::kUnmeasured, kSkipped), text_field(*row, "skip_message"));
+  }
+  if (!measured.was_timed()) return measured;
+
+  const auto aggregate = [&](const char* name) {
+    return rows.aggregates.contains(name) ? rows.aggregates.at(name) : nullptr;
+  };
+  const Json* centre = aggregate("mean") != nullptr ? aggregate("mean") : aggregate("median");
+  const bool aggregates_only = rows.repetitions.empty() && centre != nullptr;
+  for (const std::string& name : metric_names(aggregates_only ? std::vector{centre} : rows.repetitions)) {
+    Metric metric = metric_named(name);
+    for (const Json* row : rows.repetitions) metric.add(value_in_row(*row, metric));
+    if (aggregates_only) summarise(metric, *centre, aggregate("stddev"));
+    measured.metrics.push_back(std::move(metric));
+  }
+  return measured;
+}
+
+/// Google Benchmark records no CPU model, compiler or commit unless the suite adds them.
+Measurements read_context(const Json& context) {
+  const auto text = [&](const char* key) { return text_field(context, key); };
+  std::vector<std::string> caches;
+  for (const Json& cache : field(context, "caches"))
+    caches.push_back(fmt::format("L{} {} KiB", text_field(cache, "level"), number_field(cache, "size") / 1024));
+  return {.commit = text("commit"),
+          .toolchain = std::string(trim(joined({text("compiler"), text("build_type"), text("library_version")}, " "))),
+          .context = {{"CPU", text("cpu")},
+                      {"SIMD target", text("simd_target")},
+                      {"number of CPUs", text("num_cpus")},
+                      {"set of CPU caches", joined(caches)},
+                      {"compiler", text("compiler")},
+                      {"version of Google Benchmark", text("library_version")},
+                      {"build type", text("build_type")},
+                      {"build type of Google Benchmark", text("library_build_type")}},
+          .megahertz = number_field(context, "mhz_per_cpu")};
+}
+
+Measurements read(const Source& source) {
+  const Json document = parse_document(source.text);
+  const Json& rows = field(document, "benchmarks");
+  if (!rows.is_array()) throw InputError("not Google Benchmark's JSON: it has no list named \"benchmarks\"");
+  const auto tells_of_a_run = [](const Json& row) {
+    return row.contains("real_time") || row.contains("cpu_time") || row.contains("error_occurred") ||
+           row.contains("skipped");
+  };
+  const std::vector<BenchmarkRows> groups = group_rows(rows);
+  if (!groups.empty() && std::none_of(rows.begin(), rows.end(), tells_of_a_run))
+    throw InputError(
+        "not Google Benchmark's JSON: there is no time in it, since no entry has a real_time or a cpu_time");
+  const Json& context = field(document, "context");
+  Measurements all = read_context(context);
+  std::map<std::string, int> uses;
+  for (const BenchmarkRows& group : groups) {
+    MeasuredCase& measured = all.cases.emplace_back(case_of_rows(group));
+    if (const int use = ++uses[measured.name]; use > 1) measured.name += fmt::format(" #{}", use);
+    measured.id = measured.name;
+    measured.machine =
+        machine_name(text_field(context, "cpu"), text_field(context, "simd_target"), text_field(context, "host_name"));
+  }
+  return all;
+}
+
+double log_change(const CasePair& pair, const std::string& name) {
+  const Metric* before = pair.before.find(name);
+  const Metric* after = pair.after.find(name);
+  return before == nullptr || after == nullptr ? kUnknown : std::log(after->typical() / before->typical());
+}
+
+/// The logarithm of the factor by which the work in an iteration changed, going by a rate and the clock that fits best.
+double work_change(const CasePair& pair, const std::string& rate) {
+  const double by_wall = log_change(pair, rate) + log_change(pair, "real_time");
+  const double by_cpu = log_change(pair, rate) + log_change(pair, "cpu_time");
+  return std::abs(by_cpu) < std::abs(by_wall) ? by_cpu : by_wall;
+}
+
+void review(const CasePair& pair, const Criteria& criteria, std::vector<Finding>& findings) {
+  // A toolchain ends with the library's version, though those before 1.8.4 do not name themselves.
+  static const RE2 kFromVersion19(R"((^| )(v[2-9]|v?1\.(9|\d\d))\S*$)");
+  const bool times_differ =
+      pair.after.details.contains("threaded") &&
+      RE2::PartialMatch(pair.old_toolchain, kFromVersion19) != RE2::PartialMatch(pair.new_toolchain, kFromVersion19);
+  // With a choice of metrics, a rate and the time cannot stand in for each other.
+  const bool judges_all = criteria.metrics.empty();
+  std::erase_if(findings, [&](const Finding& each) {
+    const bool restates_time = each.after.repetitions() == 0 || std::abs(work_change(pair, each.after.name)) < 0.01;
+    return judges_all && each.after.use == Metric::kInComparisons && restates_time;
+  });
+  for (Finding& each : findings) {
+    if (each.after.text == kSkipped && each.verdict != Verdict::kSkipped) each.verdict = Verdict::kVanished;
+    if (!is_noisy(each.after.quantity) || each.after.name == "cpu_time") continue;
+    if (times_differ) {
+      each.set_aside(Verdict::kInconclusive,
+                     "Google Benchmark before 1.9 divides wall time by the threads, and later ones do not; cpu_time is "
+                     "comparable");
+    }
+    if (times_differ || !judges_all || each.after.name != "real_time") continue;
+    for (const char* rate : {"items_per_second", "bytes_per_second"}) {
+      const double change = work_change(pair, rate);
+      // A counter that has the very same values again was not measured with these times.
+      if (!(std::abs(change) > 0.05) || log_change(pair, rate) == 0) continue;
+      each.set_aside(Verdict::kSkipped,
+                     fmt::format("the work changed: an iteration does {:.3g} times as much, so {} is judged instead",
+                                 std::exp(change), rate));
+    }
+  }
+}
+
+std::vector<std::string> arguments(const Request& request) {
+  // The library aims this far above --benchmark_min_time when it picks the number of iterations.
+  constexpr double kOvershoot = 1.4;
+  std::vector<std::string> names;
+  for (const MeasuredCase* each : request.cases)
+    RE2::GlobalReplace(&names.emplace_back(each->details.at("name")), R"([.[\\()*+?{|^$])", R"(\\\0)");
+  const std::string filter = names.empty() ? request.filter : "^(" + joined(names, "|") + ")$";
+  std::vector<std::string> words = request.options.arguments;
+  if (!filter.empty()) words.push_back("--benchmark_filter=" + filter);
+  // Memory can grow with the iterations, so the survey gives both programs one. Before 1.8 a time takes no unit.
+  const double seconds = names.empty() ? 0 : request.options.sample_seconds / kOvershoot;
+  words.insert(words.end(), {fmt::format("--benchmark_min_time={:.9f}", seconds), "--benchmark_repetitions=1",
+                             "--benchmark_out_format=json", "--benchmark_out=" + request.out});
+  return words;
+}
+
+}  // namespace google_benchmark
+
+Adapter google_benchmark_adapter() {
+  return {.name = "google-benchmark",
+          .description = "Google Benchmark's JSON, which --benchmark_out=FILE writes",
+          .recognises =
+              [](const Source& source) { return google_benchmark::document_start(source.text) != std::string::npos; },
+          .read = google_benchmark::read,
+          .review = google_benchmark::review,
+          .is_writer =
+              [](const AnswerTo& answer) { return answer("--help").find("--benchmark_filter") != std::string::npos; },
+          .arguments = google_benchmark::arguments};
+}
+
+}  // namespace beliefbench::tracking

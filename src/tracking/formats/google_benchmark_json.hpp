@@ -1,0 +1,14 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string_view>
+
+namespace beliefbench::tracking::google_benchmark {
+
+/// Past what the program printed before it; npos if there is no document.
+std::size_t document_start(std::string_view printed);
+
+/// What Google Benchmark writes is not quite JSON: its bare NaN and Infinity become null. Throws InputError.
+nlohmann::json parse_document(std::string_view printed);
+
+}  // namespace beliefbench::tracking::google_benchmark
