@@ -9,10 +9,11 @@
 namespace beliefbench::tracking {
 
 Adapter results_adapter();
+Adapter plain_json_adapter();
 Adapter google_benchmark_adapter();
 
 std::span<const Adapter> adapters() {
-  static const std::array kAll{results_adapter(), google_benchmark_adapter()};
+  static const std::array kAll{results_adapter(), plain_json_adapter(), google_benchmark_adapter()};
   return kAll;
 }
 
