@@ -30,7 +30,7 @@ resolve() {
 # Sets `build_command` and `program` where the user did not. The argument is the target, if the project is beliefbench.
 choose_build() {
   local cores
-  cores=$(getconf _NPROCESSORS_ONLN)
+  cores=$(nproc)
   if [[ -z $program ]]; then
     [[ -z $build_command ]] || stop 128 "--build needs --program, the path of what it builds"
     program=build/bench/beliefbench_benchmarks

@@ -7,8 +7,8 @@ namespace beliefbench::cli {
 std::vector<Option> with_selection_options(std::vector<Option> options) {
   options.push_back({"--filter", "Only the cases whose names match this regular expression"});
   options.push_back({"--metric",
-                     "Only these figures, such as cpu_time or eval_seconds,peak_bytes; noise-free stands for status, "
-                     "parameters, layers and error_tv",
+                     "Only these figures, such as cpu_time or eval_seconds,peak_bytes; noise-free stands for the "
+                     "status and the usual counts and error",
                      Option::kMany});
   return options;
 }
