@@ -1,6 +1,7 @@
 #include "render/figure_script.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -60,31 +61,15 @@ std::string curve_style(const Curve& curve, std::size_t colour) {
                      kPointShapes[colour % kPointShapes.size()], kCurveColours[colour % kCurveColours.size()]);
 }
 
-std::string tick_list(const std::vector<AxisLabel>& ticks) {
-  constexpr std::size_t kMostTicks = 12;
-  std::string list;
-  for (std::size_t index = 0; index < ticks.size(); index += (ticks.size() + kMostTicks - 1) / kMostTicks) {
-    // A tick's text is a format.
-    std::string text;
-    for (const char letter : ticks[index].text) text.append(letter == '%' ? 2 : 1, letter);
-    list += fmt::format("{}{} {}", index > 0 ? ", " : "", gnuplot_string(text), ticks[index].position);
-  }
-  return list;
-}
-
-bool has_slanted_ticks(const Axis& axis) {
-  return std::ranges::any_of(axis.ticks, [](const AxisLabel& tick) { return tick.text.size() > 4; });
-}
-
 std::string short_log_ticks(double low, double high) {
-  std::vector<AxisLabel> ticks;
+  std::vector<std::string> ticks;
   for (auto power = static_cast<int>(std::floor(std::log10(low))); power <= std::log10(high); ++power) {
     for (const int digit : {1, 2, 5}) {
       const double value = digit * std::pow(10, power);
-      if (value >= low && value <= high) ticks.push_back({value, significant_digits(value, 1)});
+      if (value >= low && value <= high) ticks.push_back(fmt::format("'{}' {}", significant_digits(value, 1), value));
     }
   }
-  return tick_list(ticks);
+  return fmt::format("({})", fmt::join(ticks, ", "));
 }
 
 // The first tick and the factor between ticks. Given the factor alone, gnuplot starts off the powers of ten.
@@ -106,24 +91,18 @@ std::string axis_commands(char name, const Axis& axis, const std::vector<double>
     high = std::min(high * margin, 1e308);
   } else {
     // A narrower range than this would give all its ticks the same text.
-    const double least_margin = std::max(axis.ticks.empty() ? std::abs(high) / 500 : 0.0,
-                                         low == high && (whole || !axis.ticks.empty()) ? 0.5 : 0.0);
-    const double margin = std::max({(high - low) / 20, least_margin, 1e-300});
+    const double margin = std::max({(high - low) / 20, std::abs(high) / 500, low == high && whole ? 0.5 : 1e-300});
     low -= margin;
     high += margin;
   }
   std::string ticks = whole && !axis.logarithmic && high - low < 9 ? "1" : "autofreq";
-  if (!axis.ticks.empty()) ticks = "(" + tick_list(axis.ticks) + ")";
   // gnuplot 6 would put ticks between the powers of a short axis, and label them all alike.
-  const bool is_short = axis.logarithmic && axis.ticks.empty() && high / low < 2e3;
-  if (axis.logarithmic && axis.ticks.empty())
-    ticks = is_short ? "(" + short_log_ticks(low, high) + ")" : long_log_ticks(low, high);
-  const bool powers = axis.logarithmic && axis.ticks.empty() && !is_short;
+  const bool powers = axis.logarithmic && high / low >= 2e3;
+  if (axis.logarithmic) ticks = powers ? long_log_ticks(low, high) : short_log_ticks(low, high);
   return fmt::format(
       "  unset logscale {0}; set {0}range [{1}:{2}]{3}\n"
-      "  unset {0}tics; set {0}tics nomirror out scale 0.6,0.3 {4} {5} {6}; set format {0} '{7}'; set m{0}tics {8}\n",
+      "  unset {0}tics; set {0}tics nomirror out scale 0.6,0.3 {4} {5}; set format {0} '{6}'; set m{0}tics {7}\n",
       name, low, high, axis.logarithmic ? fmt::format("; set logscale {}", name) : "",
-      name == 'x' && has_slanted_ticks(axis) ? "rotate by 40 right" : "norotate autojustify",
       powers ? "enhanced" : "noenhanced", ticks, powers ? "10^{%T}" : "%g", powers && high / low < 2e4 ? 10 : 1);
 }
 
@@ -141,19 +120,13 @@ std::string panel_settings(const Panel& panel, double plot_width) {
       }
     }
   }
-  std::string out = axis_commands('x', panel.x, xs) + axis_commands('y', panel.y, ys) + "  unset arrow; unset label\n";
+  std::string out = axis_commands('x', panel.x, xs) + axis_commands('y', panel.y, ys) + "  unset label\n";
   // gnuplot would put an axis's title off the page when its ticks are long.
   out += fmt::format(
       "  set label {} at graph 0.5,{:.3f} center noenhanced\n  set label {} at graph {:.3f},0.5 center rotate by 90 "
       "noenhanced\n",
-      gnuplot_string(panel.x.title), -kLineHeight * (has_slanted_ticks(panel.x) ? 4.8 : 2.4) / kPlotHeight,
-      gnuplot_string(panel.y.title), (kLineHeight - kAxisRoom) / plot_width);
-  for (const AxisLabel& marker : panel.markers) {
-    out += fmt::format(
-        "  set arrow from first {0}, graph 0 to first {0}, graph 1 nohead dt 3 lc rgb '#B00020'\n"
-        "  set label {1} at first {0}, graph 0.98 right rotate by 90 offset -1,0 noenhanced tc rgb '#B00020' front\n",
-        marker.position, gnuplot_string(marker.text));
-  }
+      gnuplot_string(panel.x.title), -kLineHeight * 2.4 / kPlotHeight, gnuplot_string(panel.y.title),
+      (kLineHeight - kAxisRoom) / plot_width);
   return out;
 }
 
@@ -203,12 +176,11 @@ FigureLayout layout_of(const Figure& figure, const std::vector<Curve>& legend, b
   const auto columns = static_cast<std::size_t>(layout.width / entry_width);
   layout.legend_rows = longest == 0 ? 0 : (legend.size() + columns - 1) / columns;
   const auto has_rings = [](const Curve& curve) { return std::ranges::any_of(curve.points, &PlotPoint::ringed); };
-  const bool slanted = std::ranges::any_of(figure.panels, has_slanted_ticks, &Panel::x);
   for (const Panel& panel : figure.panels) {
     if (!figure.ring_meaning.empty() && std::ranges::any_of(panel.curves, has_rings)) layout.ring_rows = 1;
   }
   layout.top = kLineHeight * (figure.title.empty() ? 1 : 2.2);
-  layout.bottom = kLineHeight * (layout.legend_rows + layout.ring_rows + (slanted ? 6 : 3.7));
+  layout.bottom = kLineHeight * (layout.legend_rows + layout.ring_rows + 3.7);
   layout.height = layout.top + kPlotHeight + layout.bottom;
   return layout;
 }

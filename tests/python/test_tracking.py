@@ -223,6 +223,19 @@ def test_a_history_of_the_first_release_goes_on_in_the_same_series(beliefbench, 
     assert {key: after[key][:len(cells)] for key, cells in before.items()} == before
 
 
+def test_a_study_goes_on_in_the_series_that_the_second_release_began(beliefbench, repository, tmp_path):
+    shutil.copytree(repository / "tests/data/second-release", tmp_path, dirs_exist_ok=True)
+
+    def rows():
+        return json.loads(beliefbench("history show history.h5 --format json").stdout)["rows"]
+
+    before = rows()
+    beliefbench("history add history.h5 results.h5 --commit second --machine test")
+    after = rows()
+    assert after[::2] == before
+    assert [(row["value"], row["commit"]) for row in after[1::2]] == [(row["value"], "second") for row in before]
+
+
 def test_history_report_replaces_only_a_page(beliefbench, repository, tmp_path):
     history = Path(shutil.copy(repository / "tests/data/history-v1.h5", tmp_path))
     assert "1 alarm" in beliefbench("history report", history).stderr

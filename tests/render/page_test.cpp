@@ -36,7 +36,7 @@ TEST_CASE("a figure is kept with the data and the script that draw it again") {
 TEST_CASE("names reach a figure as text") {
   const testing::Sandbox sandbox;
   const std::string name = "'a_b' `echo c` @d {e} \"f\" 5%d <g> &#x \\";
-  const Panel panel{{name, false, {{1, name}}}, {name}, {{name, {{1, 1}, {2, 2}}}}, {{1.5, name}}};
+  const Panel panel{{name}, {name}, {{name, {{1, 1}, {2, 2}}}}};
   const std::string html = render_page(page_with({"names", name, name, {panel}}), sandbox.path("out"));
 
   CHECK_THAT(html, !HasText("<g>"));
@@ -44,7 +44,7 @@ TEST_CASE("names reach a figure as text") {
   const std::string shown = "'a_b' `echo c` @d {e} \"f\" 5%d &lt;g> &amp;\u200B#x \\<";
   int count = 0;
   for (std::size_t at = svg.find(shown); at != std::string::npos; at = svg.find(shown, at + 1)) ++count;
-  CHECK(count >= 6);
+  CHECK(count >= 4);
   CHECK_THAT(svg, !HasText("<g> &"));
 }
 

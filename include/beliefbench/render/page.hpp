@@ -41,25 +41,15 @@ struct Curve {
   std::optional<std::size_t> colour = {};
 };
 
-/// A place on an axis, with its name.
-struct AxisLabel {
-  double position = 0;
-  std::string text = {};
-};
-
 struct Axis {
   std::string title = {};
   bool logarithmic = false;
-  /// Replace the numbers, if there are any. A long list is thinned.
-  std::vector<AxisLabel> ticks = {};
 };
 
 struct Panel {
   Axis x = {};
   Axis y = {};
   std::vector<Curve> curves = {};
-  /// Vertical lines at these places on the x axis.
-  std::vector<AxisLabel> markers = {};
   /// Its points go into the figure's CSV, and are not drawn. Such panels come last.
   bool is_data_only = false;
 };

@@ -56,6 +56,17 @@ void for_each_column(auto& history, const auto& visit) {
   visit("values", "text", history.values, &Value::text);
 }
 
+TableGroups tables_of(const History& history) {
+  TableGroups groups;
+  for_each_column(history, [&]<class Row, class Field>(const char* group, const char* name,
+                                                       const std::vector<Row>& rows, Field Row::*member) {
+    std::vector<Field> cells(rows.size());
+    std::ranges::transform(rows, cells.begin(), member);
+    groups[group].columns.push_back({name, std::move(cells)});
+  });
+  return groups;
+}
+
 /// The first two releases wrote no unit, direction or format. They had two formats, and only a study's cases have ids.
 void migrate(History::Series& series) {
   if (!series.format.empty()) return;
@@ -92,7 +103,7 @@ bool is_history_file(const std::filesystem::path& path) try {
 }
 
 History read_history(const std::filesystem::path& path) {
-  const TableGroups groups = read_table_file(path, history_format(), {"entries", "series", "values"});
+  const TableGroups groups = read_table_file(path, history_format(), {"entries", "series", "values"}, tables_of({}));
   History history;
   for_each_column(history, [&]<class Row, class Field>(const char* group, std::string_view name, std::vector<Row>& rows,
                                                        Field Row::*member) {
@@ -116,14 +127,7 @@ History read_history(const std::filesystem::path& path) {
 void write_history(const std::filesystem::path& path, const History& history) {
   if (history.values.size() > kMaxTableRows)
     refuse_file(path, fmt::format("a history holds at most {} values; start another", kMaxTableRows));
-  TableGroups groups;
-  for_each_column(history, [&]<class Row, class Field>(const char* group, const char* name,
-                                                       const std::vector<Row>& rows, Field Row::*member) {
-    std::vector<Field> cells(rows.size());
-    std::ranges::transform(rows, cells.begin(), member);
-    groups[group].columns.push_back({name, std::move(cells)});
-  });
-  write_table_file(path, history_format(), groups);
+  write_table_file(path, history_format(), tables_of(history));
 }
 
 }  // namespace beliefbench::tracking
