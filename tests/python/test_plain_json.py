@@ -59,12 +59,13 @@ def test_a_history_keeps_the_unit_and_the_direction(beliefbench, write, tmp_path
     for index, frames in enumerate((60, 61, 60, 61, 30, 30.5, 30)):
         write("now.json", figure(frames, "<fps>", better="higher"))
         beliefbench(f"history add history.h5 now.json --commit c{index} --machine box")
-    assert re.search(r"step +c3 +c4 +60.5 <fps> +30.2 <fps> .*slower", beliefbench("history check history.h5", code=1).stdout)
+    checked = beliefbench("history check history.h5", code=1)
+    assert re.search(r"step +c3 +c4 +60.5 <fps> +30.2 <fps> .*slower", checked.stdout)
     beliefbench("history report history.h5")
     assert "from 60.5 &lt;fps&gt; to 30.2 &lt;fps&gt;" in (tmp_path / "history.html").read_text()
     write("new.json", figure(15, "<fps>", better="higher"))
     assert "slower" in beliefbench("compare history.h5 new.json --machine box", code=1).stdout
     write("other.json", figure(15))
     assert "inconclusive" in beliefbench("compare history.h5 other.json --machine box").stdout
-    assert "cannot be pooled" in beliefbench("history add history.h5 new.json other.json --pool --commit c --machine box",
-                                             code=2).stderr
+    pooled = beliefbench("history add history.h5 new.json other.json --pool --commit c --machine box", code=2)
+    assert "cannot be pooled" in pooled.stderr

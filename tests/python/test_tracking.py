@@ -123,7 +123,7 @@ def test_a_bisection_skips_a_commit_that_cannot_be_judged_whatever_the_report_sa
         commit(project, {"suite.sh": suite.replace("TIME", "100")})
         commit(project, {"suite.sh": suite.replace("TIME", nanoseconds)})
         git(project, "bisect", "start")
-        command = [repository / "scripts/compare-revisions.sh", "--build", "install suite.sh suite", "--program", "suite"]
+        command = [repository / "scripts/compare-revisions.sh", "--build=install suite.sh suite", "--program=suite"]
         return subprocess.run([*command, "HEAD~1"], cwd=project, capture_output=True,
                               env={**clean_environment(), "BELIEFBENCH": str(program)}).returncode
 
