@@ -9,6 +9,7 @@ option(BELIEFBENCH_BUILD_PYTHON "Build the Python package" OFF)
 option(BELIEFBENCH_WERROR "Treat warnings as errors" OFF)
 option(BELIEFBENCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BELIEFBENCH_UNITY "Compile each topic as one translation unit: faster from scratch" OFF)
+option(BELIEFBENCH_QUICK "Optimise only the arithmetic: faster to build, for tests" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

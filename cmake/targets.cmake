@@ -1,6 +1,8 @@
 # The folders of src/ and of tests/, from the bottom up. docs/architecture.md says which may use which.
 set(BELIEFBENCH_TOPICS numerics text model system constructions evaluation simulation theory hdf5 samples render io fitting
     targets results study verification reporting tracking cli)
+# Those that a quick build optimises, since the tests spend their time in them.
+set(BELIEFBENCH_HOT_TOPICS numerics model constructions evaluation simulation fitting targets verification)
 
 # The language level, warnings and sanitizers that every target of this project shares.
 function(beliefbench_configure target)
@@ -22,6 +24,15 @@ function(beliefbench_configure target)
   endif()
   if(BELIEFBENCH_UNITY)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  endif()
+endfunction()
+
+# In a quick build, reads the headers that nearly every topic uses, and any others given, only once.
+function(beliefbench_precompile target)
+  # Without unity they would hide a missing include.
+  if(BELIEFBENCH_QUICK AND BELIEFBENCH_UNITY)
+    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <fstream> <functional> <map> <memory>
+      <numeric> <optional> <random> <ranges> <set> <span> <variant> <vector> <fmt/format.h> ${ARGN})
   endif()
 endfunction()
 

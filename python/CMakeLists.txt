@@ -7,7 +7,7 @@ beliefbench_configure(beliefbench_core)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP python)
 target_compile_definitions(beliefbench_core PRIVATE BELIEFBENCH_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and pybind11's templates take long to optimise.
-target_compile_options(beliefbench_core PRIVATE -O1)
+target_compile_options(beliefbench_core PRIVATE $<IF:$<BOOL:${BELIEFBENCH_QUICK}>,-O0,-O1>)
 target_link_libraries(beliefbench_core PRIVATE beliefbench fmt::fmt)
 target_link_options(beliefbench_core PRIVATE LINKER:--exclude-libs,ALL)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/beliefbench)
