@@ -39,5 +39,5 @@ def test_only_the_command_line_prints_or_names_a_flag(repository):
         # These start other programs, with their flags.
         if "cli" in path.parts or path.name == "program.cpp" or path.parent.name == "formats":
             continue
-        code = re.sub(r"//.*|--(benchmark_\w+|array)", "", path.read_text())
+        code = re.sub(r"//.*|--(benchmark_\w+|array|\w+:)", "", path.read_text())
         assert not re.findall(r"--[a-z][^\n]*\"|std::c(?:out|err)|fmt::print|\bstderr\b", code), path

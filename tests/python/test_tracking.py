@@ -278,10 +278,11 @@ def test_history_survives_kills(beliefbench, program, tmp_path):
     beliefbench("history add history.h5 now.json --commit last")
 
 
-def test_a_comparison_keeps_every_key_and_measurement_of_format_version_1(beliefbench, repository):
-    released = json.loads((repository / "tests/data/comparison-v1.json").read_text())
+@pytest.mark.parametrize("sample, code", [("comparison-v1.json", 1), ("second-release/comparison.json", 0)])
+def test_a_comparison_keeps_every_key_and_measurement_of_format_version_1(beliefbench, repository, sample, code):
+    released = json.loads((repository / "tests/data" / sample).read_text())
     files = [repository / "tests/data/inputs" / released[side] for side in ("old", "new")]
-    today = json.loads(beliefbench("compare", *files, "--format json", code=1).stdout)
+    today = json.loads(beliefbench("compare", *files, "--format json", code=code).stdout)
     assert {key: type(today[key]) for key in released} == {key: type(value) for key, value in released.items()}
     assert (today["format"], today["format_version"]) == (released["format"], 1)
     assert len(today["rows"]) == len(released["rows"])

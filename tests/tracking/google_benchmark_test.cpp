@@ -118,6 +118,14 @@ TEST_CASE("against a history too, wall times of several threads are not judged a
   for (const char* version : {"v1.9.0", "1.10.2", "v2.0.0-3-gabc"}) CHECK(verdict(version) == Verdict::kInconclusive);
 }
 
+TEST_CASE("a suite is asked for a case by its own name, whatever characters that has") {
+  const Measurements all = parse_rows(R"({"name": "f<a*>(b[1]).+", "real_time": 1, "family_index": 0},
+                                         {"name": "f<a*>(b[1]).+", "real_time": 1, "family_index": 1})");
+  const std::vector cases{&all.cases.at(1)};
+  CHECK(adapter_named(all.format).arguments({cases, "", {}, "out"}).front() ==
+        R"(--benchmark_filter=^(f<a\*>\(b\[1]\)\.\+)$)");
+}
+
 TEST_CASE("encodings and a banner make no difference") {
   const std::string latin1 = document_of("{\"name\": \"caf\xE9\", \"real_time\": 1}");
   const std::string utf8 = document_of("{\"name\": \"caf\xC3\xA9\", \"real_time\": 1}");

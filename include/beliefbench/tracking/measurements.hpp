@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <limits>
@@ -74,7 +75,9 @@ struct MeasuredCase {
 
   const Metric* find(std::string_view metric) const;
   const Metric& status() const { return metrics.front(); }
-  Severity severity() const { return static_cast<Severity>(status().typical()); }
+  Severity severity() const {
+    return static_cast<Severity>(std::clamp(status().typical(), 0.0, static_cast<double>(Severity::kFailed)));
+  }
   bool was_timed() const { return severity() < Severity::kUnmeasured; }
   /// Keeps the worst status that it is given.
   void set_status(const Metric& given, const std::string& reason);
