@@ -1,7 +1,4 @@
-"""Targets and held-out samples that are arrays or DataFrames.
-
-Samples go to the library as CSV, so that they are read by the same rules as a user's files.
-"""
+"""Targets and held-out samples that are arrays, DataFrames or counts by pattern."""
 
 from __future__ import annotations
 
@@ -9,6 +6,7 @@ import hashlib
 import os
 import re
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
@@ -23,21 +21,49 @@ from ._core import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-Data = Union[PathLike, ArrayLike, "pd.DataFrame"]
+Data = Union[PathLike, ArrayLike, "pd.DataFrame", Mapping[Any, float]]
 DATA_SETTINGS = ("target", "test", "validation")
 
 
 @dataclass
 class Samples:
-    csv: bytes
-    has_header: bool
+    frame: pd.DataFrame
 
-    def hash(self) -> str:
-        return hashlib.sha256(self.csv).hexdigest()[:16]
+    @property
+    def has_header(self) -> bool:
+        return any(_is_name(name) for name in self.frame.columns)
+
+    def columns(self) -> list[tuple[bytes, list[bytes], NDArray[np.int32]]]:
+        """Each one's name, its distinct values, and for each row the index of one, or -1."""
+        def text(value: object) -> bytes:
+            return str(value).encode(errors="replace")
+
+        has_header = self.has_header
+        factors = ((name, *column.factorize()) for name, column in self.frame.items())
+        return [(text(name) if has_header else b"", [text(value) for value in values], rows.astype(np.int32))
+                for name, rows, values in factors]
+
+    def csv(self) -> bytes:
+        text = self.frame.to_csv(index=False, header=self.has_header, na_rep="NA")
+        if re.search(r'^[" \t]*[#%/@{]', text, re.MULTILINE):
+            # An empty first column, which the reader skips, keeps a row from looking like a comment or like JSON.
+            text = self.frame.set_axis([""] * len(self.frame)).to_csv(header=self.has_header, na_rep="NA")
+        return text.encode(errors="replace")
 
 
-def is_frame(value: object) -> bool:
-    return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
+def _is_name(label: object) -> bool:
+    """Not one of the numbers that pandas gives to columns without names."""
+    return label is not None and str(label).strip() != "" and not str(label).strip().isdecimal()
+
+
+def _is_pandas(value: object, kind: str) -> bool:
+    return "pandas" in sys.modules and isinstance(value, getattr(sys.modules["pandas"], kind))
+
+
+def is_table(value: object) -> bool:
+    """Whether it is one target, although it can be iterated over."""
+    is_numeric_series = _is_pandas(value, "Series") and np.asarray(value).dtype.kind not in "UO"
+    return _is_pandas(value, "DataFrame") or is_numeric_series or isinstance(value, Mapping)
 
 
 def _samples_of(name: str, table: Any) -> Samples:
@@ -46,12 +72,15 @@ def _samples_of(name: str, table: Any) -> Samples:
     frame = pd.DataFrame(table)
     if frame.empty or frame.columns.nlevels > 1:
         raise InputError(f"`{name}` must have at least one sample, and one row of column names")
-    has_header = any(not name.isdecimal() for name in (str(column).strip() for column in frame.columns) if name)
-    text = frame.to_csv(index=False, header=has_header, na_rep="NA")
-    if re.search(r'^[" \t]*[#%/@]', text, re.MULTILINE):
-        # An empty first column, which the reader skips, keeps a row from looking like a comment.
-        text = frame.set_axis([""] * len(frame)).to_csv(header=has_header, na_rep="NA")
-    return Samples(text.encode(errors="replace"), has_header)
+    return Samples(frame)
+
+
+def _counts_by_pattern(name: str, counts: pd.Series) -> Samples:
+    patterns = counts.index.to_frame(index=False)
+    labels = [label if _is_name(label) else f"bit {place}" for place, label in enumerate(counts.index.names, 1)]
+    patterns.columns = [*labels]
+    patterns.insert(len(labels), "count", counts.array, allow_duplicates=True)
+    return _samples_of(name, patterns)
 
 
 def _holds_samples(name: str, array: NDArray[Any], prefers_samples: bool) -> bool:
@@ -69,8 +98,15 @@ def read_data(name: str, value: Any, prefers_samples: bool = False) -> PathLike 
     """Floats in a kernel's shape are a kernel. With `prefers_samples`, whole ones must also sum to 1 by row."""
     if isinstance(value, (str, os.PathLike)):
         return value
-    if is_frame(value):
+    if _is_pandas(value, "DataFrame"):
         return _samples_of(name, value)
+    if isinstance(value, Mapping) or _is_pandas(value, "Series"):
+        import pandas as pd
+
+        value = pd.Series(dict(value), dtype=None if value else float) if isinstance(value, Mapping) else value
+        # An index that only numbers the entries names no patterns; with two entries both readings agree.
+        if len(value) <= 2 or not value.index.equals(pd.RangeIndex(len(value))):
+            return _counts_by_pattern(name, value)
     array = numbers_of(f"`{name}`", value)
     if name != "target" and array.ndim != 2:
         raise InputError(f"`{name}` must have a row for each sample, but its shape is {array.shape}")
@@ -88,18 +124,19 @@ def header_setting(data: list[Any]) -> dict[str, str]:
 
 
 def keep_file(data: PathLike | Samples | _core.Kernel, folder: Path) -> PathLike:
-    """Writes what is in memory to a file that is named by its content."""
+    """Writes what is in memory to a file that is named by its content, for a study's rows to name."""
     if not isinstance(data, (Samples, _core.Kernel)):
         return data
     if not folder.parent.is_dir():
         raise InputError(f"the folder '{folder.parent}' does not exist")
     folder.mkdir(exist_ok=True)
-    file = folder / (data.hash() + (".csv" if isinstance(data, Samples) else ".h5"))
-    if isinstance(data, Samples):
-        # Another shard of the study may be reading it.
-        written = file.with_suffix(f".{os.getpid()}")
-        written.write_bytes(data.csv)
-        written.replace(file)
-    else:
+    if isinstance(data, _core.Kernel):
+        file = folder / f"{data.hash()}.h5"
         data.save(os.fsencode(file))
-    return file
+        return file
+    text = data.csv()
+    file = folder / f"{hashlib.sha256(text).hexdigest()[:16]}.csv"
+    # Another shard of the study may be reading it.
+    written = file.with_suffix(f".{os.getpid()}")
+    written.write_bytes(text)
+    return written.replace(file)

@@ -83,7 +83,7 @@ class Network:
     """What `build` or `fit` reported, under the names of a results file's columns."""
 
     def __init__(self, layers: Iterable[Sequence[ArrayLike | None]] = (), rbm: Sequence[ArrayLike] | None = None,
-                 k: int | None = None) -> None:
+                 k: int | None = None, _columns: Sequence[Any] = ()) -> None:
         if not isinstance(layers, Iterable):
             raise wrong_type("layers", "a list of (weights, biases)", layers)
         k = None if k is None else integer("k", k, 0, 2**30)
@@ -97,7 +97,7 @@ class Network:
         if not top and not checked:
             raise InputError("a network needs `layers`, an `rbm`, or both")
         k = (k or 0) if top else widths[0]
-        self._core = _core.Network(k, widths[-1] - k if top else widths[-1], top, widths, checked)
+        self._core = _core.Network(k, widths[-1] - k if top else widths[-1], top, widths, checked, _columns)
         self.figures = {}
 
     @classmethod
@@ -166,7 +166,7 @@ class Network:
 
     def __reduce__(self) -> tuple[Any, ...]:
         layers = [[part for part in self._core.layer(index) if part is not None] for index in range(self.depth)]
-        return Network, (layers, self.rbm, self.k), {"figures": self.figures}
+        return Network, (layers, self.rbm, self.k, self._core.columns()), {"figures": self.figures}
 
     def __repr__(self) -> str:
         return f"<{self._core.describe()}>"

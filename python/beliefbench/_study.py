@@ -15,7 +15,7 @@ from . import _core
 from ._arguments import PathLike, path, settings_of, switch, wrong_type
 from ._construction import Function, adapted, name_of, send_to_workers
 from ._core import InputError
-from ._data import DATA_SETTINGS, header_setting, is_frame, keep_file, read_data
+from ._data import DATA_SETTINGS, header_setting, is_table, keep_file, read_data
 from ._notices import progress_bar, warn
 
 if TYPE_CHECKING:
@@ -97,10 +97,10 @@ def read_results(file: PathLike, newest: bool = False) -> pd.DataFrame:
 def _targets_in(value: Any) -> list[Any]:
     """A collection of names, paths, arrays or DataFrames is several targets. Nested lists of numbers are one."""
     is_numeric = isinstance(value, np.ndarray) and value.dtype.kind not in "UO"
-    if is_numeric or is_frame(value) or isinstance(value, (str, bytes)) or not isinstance(value, Iterable):
+    if is_numeric or is_table(value) or isinstance(value, (str, bytes)) or not isinstance(value, Iterable):
         return [value]
     items = list(value)
-    is_several = all(isinstance(each, (str, os.PathLike, np.ndarray)) or is_frame(each) for each in items)
+    is_several = all(isinstance(each, (str, os.PathLike, np.ndarray)) or is_table(each) for each in items)
     return items if is_several else [items]
 
 

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import tempfile
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import Any
 
 from . import _core
 from ._arguments import PathLike, Setting, settings_of, wrong_type
 from ._construction import Function, adapted
-from ._core import InputError
-from ._data import DATA_SETTINGS, Data, Samples, header_setting, keep_file, read_data
+from ._data import DATA_SETTINGS, Data, Samples, read_data
 from ._network import Network, Reals, core_of
 from ._notices import progress_bar, warn
 
@@ -20,14 +17,15 @@ from ._notices import progress_bar, warn
 class Evaluation:
     """A network's kernel, 2^k by 2^n, and a proven bound on its total variation from the true one in any row.
 
-    The errors are None without a target, and the likelihood without `test`. `figures` has all that `eval` prints.
+    The errors are None without a target, and the likelihood without `test`. With a bound over 0.01 so is the kernel,
+    and any figure that the bound does not support. `figures` has all that `eval` prints.
 
     >>> result = bb.evaluate(bb.build("gray", n=4))
     >>> result.kernel.shape, result.error_bound < 1e-11, result.error_tv
     ((1, 16), True, None)
     """
 
-    kernel: Reals = field(repr=False)
+    kernel: Reals | None = field(repr=False)
     figures: dict[str, Any] = field(repr=False)
     error_bound: float
     method: str
@@ -45,34 +43,18 @@ def _run_task(task: str, keywords: dict[str, Any], network: _core.Network | None
               function: Function | None = None, progress: bool = False) -> tuple[dict[str, Any], list[str], Any, Any]:
     data = {name: read_data(name, keywords[name], prefers_samples=task == "target")
             for name in DATA_SETTINGS if keywords.get(name) is not None}
-    keywords = {**header_setting(list(data.values())), **keywords}
-    kernel = None
-    names: dict[str, str] = {}
-
-    def reworded(message: str) -> str:
-        for file, name in names.items():
-            message = message.replace(file, name)
-        return message
-
-    with tempfile.TemporaryDirectory() as folder, progress_bar(progress, "trial") as show:
-        for name, value in data.items():
-            if isinstance(value, _core.Kernel):
-                kernel, keywords[name] = value, None
-            elif isinstance(value, Samples):
-                keywords[name] = keep_file(value, Path(folder))
-                names[str(keywords[name])] = f"`{name}`"
-        functions = [] if function is None else [("function", "", adapted(function))]
-        try:
-            return _core.run_task(task, settings_of(keywords), kernel, network, functions,
-                                  lambda message: warn(reworded(message)), show)
-        except InputError as error:
-            error.args = (reworded(str(error)),)
-            raise
+    samples = {name: value.columns() for name, value in data.items() if isinstance(value, Samples)}
+    kernel = data["target"] if isinstance(data.get("target"), _core.Kernel) else None
+    held = dict.fromkeys([*samples, *([] if kernel is None else ["target"])])
+    functions = [] if function is None else [("function", "", adapted(function))]
+    with progress_bar(progress, "trial") as show:
+        return _core.run_task(task, settings_of({**keywords, **held}), kernel, samples, network, functions, warn, show)
 
 
 def target(source: Data = "dirichlet", **settings: Setting) -> Reals:
     """A kernel, 2^k by 2^n: from a generator, a file, an array of samples (a row each) or a DataFrame of them.
 
+    A Series or a dict, such as that of `value_counts`, has a count or a probability for each pattern in its index.
     Entry [y, x] is the probability of x given y, and unit i is bit i of an index.
 
     >>> bb.target("ising", n=8, k=1, seed=3).shape

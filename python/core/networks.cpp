@@ -18,6 +18,7 @@ namespace {
 
 using Exponents = py::array_t<std::int32_t, py::array::c_style | py::array::forcecast>;
 using LayerArrays = std::tuple<Reals, Reals, std::optional<Exponents>>;
+using ColumnParts = std::tuple<std::string, std::string, std::int64_t, std::int64_t, std::array<std::string, 2>>;
 using RbmArrays = std::tuple<Reals, Reals, Reals>;
 
 template <class Array, class Value>
@@ -27,7 +28,8 @@ void copy_exactly(const Array& array, std::span<Value> place) {
 }
 
 HeldNetwork make_network(int k, int n, const std::optional<RbmArrays>& rbm_arrays,
-                         const std::vector<std::size_t>& widths, const std::vector<LayerArrays>& layers) {
+                         const std::vector<std::size_t>& widths, const std::vector<LayerArrays>& layers,
+                         const std::vector<ColumnParts>& columns) {
   if (widths.size() != layers.size() + 1) throw InputError("there must be one width more than there are layers");
   std::optional<Rbm> rbm;
   if (rbm_arrays) {
@@ -44,6 +46,8 @@ HeldNetwork make_network(int k, int n, const std::optional<RbmArrays>& rbm_array
     copy_exactly(biases, layer.biases);
     if (exponents) copy_exactly(*exponents, layer.exponents);
   }
+  for (const auto& [name, part, position, among, values] : columns)
+    network->columns.push_back({name, part, position, among, values});
   return {network};
 }
 
@@ -77,6 +81,13 @@ std::vector<std::size_t> widths_of(const HeldNetwork& held) {
   std::vector<std::size_t> widths(held.network->depth() + 1);
   for (std::size_t level = 0; level < widths.size(); ++level) widths[level] = held.network->width(level);
   return widths;
+}
+
+std::vector<ColumnParts> columns_of(const HeldNetwork& held) {
+  std::vector<ColumnParts> columns;
+  for (const auto& [name, part, position, among, values] : held.network->columns)
+    columns.emplace_back(name, part, position, among, values);
+  return columns;
 }
 
 py::tuple draw(const HeldNetwork& held, std::int64_t count, std::uint64_t seed, bool hidden,
@@ -115,6 +126,7 @@ void bind_networks(py::module_& module) {
       .def("widths", widths_of, without_gil)
       .def("layer", layer_arrays)
       .def("rbm", rbm_arrays)
+      .def("columns", columns_of)
       .def(
           "describe", [](const HeldNetwork& held) { return describe(*held.network); }, without_gil)
       .def(

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "beliefbench/io/kernel_file.hpp"
@@ -29,16 +30,32 @@ py::dict figures_of(const NetworkSummary& summary, py::list& notes) {
   return figures;
 }
 
+/// By setting: each column's name, its distinct values, and an index into those for each row.
+using Tables =
+    std::map<std::string, std::vector<std::tuple<std::string, Words, py::array_t<std::int32_t, py::array::c_style>>>>;
+
+std::map<std::string, SampleSource> to_sources(const Tables& tables) {
+  std::map<std::string, SampleSource> sources;
+  for (const auto& [setting, table] : tables) {
+    auto columns = std::make_shared<std::vector<HeldColumn>>();
+    for (const auto& [name, values, rows] : table)
+      columns->push_back({name, values, {rows.data(), rows.data() + rows.size()}});
+    sources[setting] = {"`" + setting + "`", columns};
+  }
+  return sources;
+}
+
 /// Returns the figures, their caveats, and any network and kernel.
 py::tuple run_task(const std::string& task, const SettingWords& settings, const HeldKernel* target,
-                   const HeldNetwork* network, const std::vector<NamedFunction>& functions, const py::function& warn,
-                   const py::function& progress) {
+                   const Tables& samples, const HeldNetwork* network, const std::vector<NamedFunction>& functions,
+                   const py::function& warn, const py::function& progress) {
   Call call;
   const Registry registry = registry_with(functions, call);
   NetworkOptions options{.settings = to_settings(settings),
                          .on_warning = call.warnings_to(warn),
                          .stop_requested = call.stop_requested(),
-                         .target = target != nullptr ? &target->kernel : nullptr};
+                         .target = target != nullptr ? &target->kernel : nullptr,
+                         .samples = to_sources(samples)};
   options.on_fit_progress = [&, shown = -1.0](const FitProgress& fit) mutable {
     if (fit.seconds < shown + 0.1) return;
     shown = fit.seconds;

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+#include "beliefbench/model/errors.hpp"
 #include "beliefbench/numerics/parallel.hpp"
 #include "beliefbench/numerics/random.hpp"
 #include "beliefbench/numerics/stopwatch.hpp"
@@ -52,6 +53,11 @@ class Search {
     run_trials(0, choosing);
     chosen_decay_ = best_.weight_decay;
     run_trials(choosing, trials_);
+    if (cut_short_ && !has_stepped_ && !best_.candidate.meets_tolerance) {
+      if (!out_of_time_) throw Cancelled();
+      throw TooLarge(fmt::format("the fit did not make its first step in {:g} s; raise {}", options_.max_seconds,
+                                 field_name("max_seconds")));
+    }
     const Candidate& winner = best_.candidate;
     return {make_network(plan_.shape, winner.parameters),
             {},
@@ -97,6 +103,7 @@ class Search {
       if (trial > last_needed_ || should_settle()) throw TrialEnded();
     };
     const auto on_step = [&](int iteration, const Candidate& candidate) {
+      if (iteration > 0) has_stepped_ = true;
       report(iteration, candidate);
       checkpoint();
     };
@@ -148,7 +155,6 @@ class Search {
     }
     const std::string cause =
         limit == SearchLimit::kTime ? fmt::format("the limit of {:g} s", options_.max_seconds) : "a request to stop";
-    if (std::isnan(best_.candidate.figures.kl)) return fmt::format("cut short by {}, before its first step", cause);
     return fmt::format("cut short by {}, with {} of {} trials finished", cause, trials_done_, trials_);
   }
 
@@ -164,6 +170,7 @@ class Search {
   std::atomic<int> last_needed_;
   std::atomic<bool> cut_short_ = false;
   std::atomic<bool> out_of_time_ = false;
+  std::atomic<bool> has_stepped_ = false;
 
   /// Guards the rest.
   std::mutex mutex_;

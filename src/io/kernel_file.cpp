@@ -9,9 +9,17 @@
 #include "hdf5/reader.hpp"
 #include "hdf5/writer.hpp"
 #include "io/file_formats.hpp"
+#include "system/input_file.hpp"
 
 namespace beliefbench {
 namespace {
+
+void require_tight(const std::filesystem::path& path, double bound) {
+  if (bound <= kLoosestBound) return;
+  refuse_file(path, fmt::format("the kernel has an error bound of {:.3g}, over the limit of {}, so it may be far from "
+                                "its network's",
+                                bound, kLoosestBound));
+}
 
 void write_kernel(const std::filesystem::path& path, const Kernel& kernel, const Evaluation* evaluation) {
   hdf5::Writer writer(path, kernel_format(), static_cast<double>(kernel.values().size_bytes()));
@@ -50,7 +58,7 @@ double allowed_sum_error(const hdf5::Reader& reader, const hdf5::Dataset& datase
   const double rounding =
       allowed_rounding(dataset.kind() == hdf5::Dataset::kReals ? dataset.element_bytes() : sizeof(double));
   const double bound = reader.number("error_bound").value_or(0);
-  return rounding + (bound > 0 ? std::min(2 * bound, 0.5) : 0);
+  return rounding + std::max(2 * bound, 0.0);
 }
 
 }  // namespace
@@ -60,6 +68,7 @@ void write_kernel_file(const std::filesystem::path& path, const Kernel& kernel) 
 }
 
 void write_kernel_file(const std::filesystem::path& path, const Evaluation& evaluation) {
+  require_tight(path, evaluation.error_bound);
   write_kernel(path, evaluation.kernel, &evaluation);
 }
 
@@ -71,6 +80,7 @@ KernelShape read_kernel_shape(const std::filesystem::path& path) {
 Kernel read_kernel_file(const std::filesystem::path& path) {
   const hdf5::Reader reader(path);
   const hdf5::Dataset dataset = open_kernel(reader);
+  require_tight(path, reader.number("error_bound").value_or(0));
   const KernelShape shape = shape_of(dataset);
   Kernel kernel(shape.k, shape.n, dataset.read_all<double>());
   if (const auto fault = normalise_rows(kernel, allowed_sum_error(reader, dataset))) dataset.refuse(*fault);

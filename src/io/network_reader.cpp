@@ -7,6 +7,7 @@
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/kernel.hpp"
 #include "hdf5/reader.hpp"
+#include "io/network_columns.hpp"
 #include "io/network_format.hpp"
 #include "system/input_file.hpp"
 
@@ -68,6 +69,7 @@ class FileNetwork final : public Network {
     weights_ = open_array(kWeights, totals.weights);
     biases_ = open_array(kBiases, totals.biases);
     if (reader_.has(kExponents)) exponents_ = open_array(kExponents, totals.weights);
+    columns = read_columns(reader_, k_ + n_);
   }
 
   int k() const override { return k_; }

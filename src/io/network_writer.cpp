@@ -2,6 +2,7 @@
 
 #include "beliefbench/io/network_file.hpp"
 #include "hdf5/writer.hpp"
+#include "io/network_columns.hpp"
 #include "io/network_format.hpp"
 
 namespace beliefbench {
@@ -66,6 +67,7 @@ void write_network_file(const std::filesystem::path& path, const Network& networ
   writer.add_group(network_format::kLayers);
   write_widths(writer, network);
   write_directed_layers(writer, network, totals);
+  write_columns(writer, network.columns);
   writer.commit();
 }
 

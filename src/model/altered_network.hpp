@@ -26,6 +26,7 @@ class AlteredNetwork final : public Network {
 
   AlteredNetwork(std::shared_ptr<const Network> source, Change change)
       : source_(std::move(source)), change_(std::move(change)) {
+    columns = source_->columns;
     if (source_->rbm() == nullptr) return;
     Rbm& rbm = rbm_.emplace(*source_->rbm());
     change_(0, std::array<Parameters, 3>{{{rbm.weights}, {rbm.hidden_biases}, {rbm.visible_biases}}});

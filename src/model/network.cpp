@@ -45,6 +45,8 @@ void check_shape(const Network& network) {
   }
   const auto k = static_cast<std::size_t>(network.k());
   const auto n = static_cast<std::size_t>(network.n());
+  if (!network.columns.empty() && network.columns.size() != k + n)
+    throw InputError(fmt::format("the network names {} columns, but k + n is {}", network.columns.size(), k + n));
   const std::size_t last = network.width(network.depth());
   if (const Rbm* rbm = network.rbm()) {
     check_rbm_shape(*rbm, network.width(0));
@@ -84,6 +86,7 @@ StoredNetwork StoredNetwork::copy_of(const Network& network) {
   StoredNetwork copy(network.k(), network.n(), network.rbm() != nullptr ? std::optional(*network.rbm()) : std::nullopt,
                      widths_of(network, 0, network.depth()), network.has_exponents());
   if (network.depth() > 0) network.write_layers(0, copy.layers_);
+  copy.columns = network.columns;
   return copy;
 }
 

@@ -28,9 +28,9 @@ CellKind classify(std::string_view cell) {
     return CellKind::kMissing;
   }
   if (read_bit_word(cell)) return CellKind::kBitWord;
-  if (cell.size() > 1 && cell.find_first_not_of("01?") == std::string_view::npos) return CellKind::kBitString;
+  if (cell.size() > 1 && cell.find_first_not_of("01? ") == std::string_view::npos) return CellKind::kBitString;
   const std::optional<double> number = read_number(cell);
-  if (!number) return CellKind::kWord;
+  if (!number) return read_grouped(cell) ? CellKind::kNumber : CellKind::kWord;
   return *number == 0 || *number == 2 || std::abs(*number) == 1 ? CellKind::kNumeral : CellKind::kNumber;
 }
 
@@ -70,7 +70,7 @@ std::optional<double> read_number(std::string_view cell) {
   constexpr std::string_view kMinusSign = "\u2212";
   const std::size_t sign_bytes = cell.starts_with(kMinusSign) ? kMinusSign.size() : cell.starts_with('-') ? 1 : 0;
   cell.remove_prefix(cell.starts_with('+') ? 1 : sign_bytes);
-  if (cell.find_first_of("0123456789.,") != 0) return std::nullopt;
+  if (cell.find_first_of("0123456789.,") != 0 || cell.ends_with(',')) return std::nullopt;
   std::string with_point;
   if (const std::size_t comma = cell.find(','); comma != std::string_view::npos) {
     with_point = cell;
@@ -87,6 +87,23 @@ std::optional<bool> read_bit_word(std::string_view cell) {
   if (is_one_of(cell, {"y", "yes", "t", "true"})) return true;
   if (is_one_of(cell, {"n", "no", "f", "false"})) return false;
   return std::nullopt;
+}
+
+std::optional<double> read_grouped(std::string_view cell) {
+  const std::size_t lead = cell.find_first_not_of("0123456789");
+  if (lead == 0 || lead > 3 || cell.front() == '0') return std::nullopt;
+  for (const std::string_view mark : {".", ",", " ", "'", "_", "\u00A0", "\u202F", "\u2019"}) {
+    std::string digits(cell.substr(0, lead));
+    std::string_view rest = cell.substr(lead);
+    for (; rest.starts_with(mark) && rest.size() >= mark.size() + 3; rest.remove_prefix(mark.size() + 3))
+      digits += rest.substr(mark.size(), 3);
+    if (rest.empty() && digits.find_first_not_of("0123456789") == std::string::npos) return read_number(digits);
+  }
+  return std::nullopt;
+}
+
+bool is_count_name(std::string_view name) {
+  return is_one_of(name, {"count", "counts", "freq", "frequency"});
 }
 
 }  // namespace beliefbench::samples

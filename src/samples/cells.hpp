@@ -11,16 +11,12 @@ enum class CellKind {
   kMissing,    ///< Empty, ?, NA and the like.
   kNumeral,    ///< 0, 1, -1 or 2, however written.
   kBitWord,    ///< true, no, y and the like.
-  kBitString,  ///< Two or more of 0, 1 and ?.
+  kBitString,  ///< Two or more of 0, 1 and ?, maybe with spaces between registers.
   kNumber,
   kWord,
 };
 
 CellKind classify(std::string_view cell);
-
-constexpr bool is_bit(CellKind kind) {
-  return kind == CellKind::kNumeral || kind == CellKind::kBitWord;
-}
 
 /// Without the blanks around it, no-break spaces included.
 std::string_view trim_cell(std::string_view cell);
@@ -31,7 +27,10 @@ std::string shown(std::string_view cell);
 
 /// A finite number, with a point or a comma as its decimal mark.
 std::optional<double> read_number(std::string_view cell);
-/// For a kBitWord.
 std::optional<bool> read_bit_word(std::string_view cell);
+/// For digits in groups of three, such as 1,234 or 1 234 567.
+std::optional<double> read_grouped(std::string_view cell);
+
+bool is_count_name(std::string_view name);
 
 }  // namespace beliefbench::samples

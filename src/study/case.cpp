@@ -22,7 +22,6 @@ class ConstructionCache {
   struct Entry {
     std::shared_ptr<const Construction> construction;
     std::string hash;
-    bool is_of_family = false;
   };
 
   explicit ConstructionCache(const Registry& registry) : registry_(registry) {}
@@ -30,7 +29,7 @@ class ConstructionCache {
   const Entry& get(const std::string& name) {
     if (!entries_.contains(name)) {
       const std::shared_ptr<const Construction> construction = registry_.get(name);
-      entries_[name] = {construction, construction->content_hash(), !registry_.lists(name)};
+      entries_[name] = {construction, construction->content_hash()};
     }
     return entries_[name];
   }
@@ -54,7 +53,7 @@ std::vector<KernelShape> shapes_of(const Grid& grid, const TargetRequest& target
   if (!grid.was_given("n") && !grid.was_given("k")) {
     if (std::vector<KernelShape> shapes = only_shapes(grid, constructions); !shapes.empty()) return shapes;
   }
-  const bool is_file = target_kind(target.target) != TargetKind::kGenerator;
+  const bool is_file = target_kind(target) != TargetKind::kGenerator;
   std::vector<std::int64_t> ks = grid.list<std::int64_t>("k");
   const std::vector<std::int64_t> given_ns = grid.list<std::int64_t>("n");
   if (ks.empty()) ks = {is_file ? own_shape(target)->k : 0};
@@ -103,7 +102,7 @@ std::string id_of(const StudyCase& study_case) {
   std::string text = fmt::format(
       "{}\n{}\n{} {} {} {} {} {} {} {} {}\n{}\n{}\n{}", construction, study_case.data->identity, row.n, row.k, row.seed,
       row.tolerance, row.asked_sharpness, row.budget, row.threads, row.asked_method, row.resolution, row.test_hash,
-      row.validation_hash, study_case.chooses_pseudocount ? "chosen " + study_case.data->counts_hash : "");
+      row.validation_hash, row.pseudocount_from_validation == 1 ? "chosen " + study_case.data->counts_hash : "");
   for (const SettingSpec* spec : identifying_settings()) {
     if (!spec->is_original() && !spec->is_usual_in(row))
       text += fmt::format("\n{}={}", spec->name, cell_text(spec->value_in(row)));
@@ -111,11 +110,11 @@ std::string id_of(const StudyCase& study_case) {
   return text_id(text);
 }
 
-bool construction_searches(const ConstructionCache::Entry& entry, KernelShape shape) {
+bool construction_searches(const Construction& construction, KernelShape shape) {
   try {
-    return entry.construction->blueprint(shape.k, shape.n).searches;
+    return construction.blueprint(shape.k, shape.n).searches;
   } catch (const std::exception&) {
-    return entry.is_of_family && !entry.construction->only_shape();  // forecast() reports the error.
+    return false;  // forecast() reports the error.
   }
 }
 
@@ -128,16 +127,15 @@ StudyCase make_case(const ResultRow& settings, const Grid& grid, const TargetReq
   row.target = target.target;
   row.k = shape.k;
   row.n = shape.n;
-  row.searches = construction_searches(construction, shape) ? 1 : 0;
+  row.searches = construction_searches(*construction.construction, shape) ? 1 : 0;
   row.construction_hash = construction.hash;
   row.target_hash = data->target_hash;
   row.test_hash = data->test_hash;
   row.validation_hash = data->validation_hash;
-  if (data->kind == TargetKind::kSampleFile) {
-    row.pseudocount = target.pseudocount;
-    study_case.chooses_pseudocount =
-        grid.was_given("validation") && !grid.was_given("pseudocount") && row.searches == 0;
-  }
+  const bool has_samples = data->kind == TargetKind::kSampleFile;
+  if (has_samples) row.pseudocount = target.pseudocount;
+  row.pseudocount_from_validation =
+      has_samples && grid.was_given("validation") && !grid.was_given("pseudocount") && row.searches == 0 ? 1 : 0;
   row.max_memory = std::max<std::int64_t>(row.max_memory / row.jobs, 1);
   study_case.portable_id = id_of(study_case);
   row.threads = row.threads < 0 ? std::max<std::int64_t>(thread_count() / row.jobs, 1)
@@ -151,19 +149,20 @@ class DataCache {
  public:
   explicit DataCache(WarningHandler warn) : warn_(std::move(warn)) {}
 
-  std::shared_ptr<const CaseData> get(const TargetRequest& target, KernelShape shape, const Grid& grid) {
-    std::string key = fmt::format("{} {}", shape.k, shape.n);
+  std::shared_ptr<const CaseData> get(TargetRequest target, KernelShape shape, const Grid& grid,
+                                      const ConstructionCache::Entry& entry) {
+    if (entry.construction->only_shape() == shape) target.like = entry.construction->columns();
+    std::string key = fmt::format("{} {} {}", shape.k, shape.n, target.like.empty() ? "" : entry.hash);
     for (const std::string& path : {target.target, grid.one("test").value_or(""), grid.one("validation").value_or("")})
       key += '\0' + path;
     for (const std::string& name : target_setting_names()) key += '\0' + get_target_setting(target, name);
     std::shared_ptr<const CaseData>& data = loaded_[key];
     if (data) return data;
-    return data = load_case_data(target, shape.k, shape.n, grid, warn_);
+    return data = load_case_data({grid, std::move(target), shape}, warn_);
   }
 
  private:
   WarningHandler warn_;
-
   std::map<std::string, std::shared_ptr<const CaseData>> loaded_;
 };
 
@@ -186,14 +185,15 @@ std::vector<StudyCase> list_cases(const std::vector<Grid>& grids, const Registry
       bool has_a_size = false;
       std::optional<Unsupported> refusal;
       for (const KernelShape shape : shapes_of(grid, target, constructions)) {
-        const std::shared_ptr<const CaseData> data = cache.get(target, shape, grid);
-        has_a_size = has_a_size || !data->unsupported;
-        refusal = data->unsupported;
         for (const ResultRow& row : settings) {
+          const ConstructionCache::Entry& construction = constructions.get(row.construction);
+          const std::shared_ptr<const CaseData> data = cache.get(target, shape, grid, construction);
+          has_a_size = has_a_size || !data->unsupported;
+          refusal = data->unsupported;
           if (row.threads > thread_limit())
             warn_once(fmt::format("OMP_THREAD_LIMIT allows {0} thread(s), so cases that ask for more run on {0}",
                                   thread_limit()));
-          StudyCase added = make_case(row, grid, target, shape, data, constructions.get(row.construction));
+          StudyCase added = make_case(row, grid, target, shape, data, construction);
           const auto [position, is_new] = positions.emplace(added.portable_id, cases.size());
           if (is_new) {
             cases.push_back(std::move(added));

@@ -22,7 +22,6 @@ struct StudyCase {
   ResultRow row;
   std::int64_t repetitions = 1;
   std::shared_ptr<const CaseData> data;
-  bool chooses_pseudocount = false;
   /// Like case_id, but the same on machines whose default thread counts differ. Shards are dealt by it.
   std::string portable_id;
 
@@ -42,13 +41,6 @@ void forecast(StudyCase& study_case, const Construction& construction);
 /// The wall time of one repetition, as far as it can be told beforehand.
 inline double expected_wall_seconds(const StudyCase& study_case) {
   return study_case.is_settled() ? 0 : std::min(study_case.expected_seconds, study_case.row.max_seconds);
-}
-
-/// The share of the time limit that a search may use. The rest is left for building and evaluating what it found.
-inline constexpr double kSearchShare = 0.8;
-
-inline void add_remark(ResultRow& row, const std::string& text) {
-  if (!text.empty()) row.message += (row.message.empty() ? "" : "; ") + text;
 }
 
 /// Ends a case that has no figures: the status follows from the kind of exception that is being handled.

@@ -5,7 +5,9 @@
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/likelihood.hpp"
 #include "beliefbench/targets/generators.hpp"
+#include "hdf5/file_format.hpp"
 #include "results/record.hpp"
+#include "system/input_file.hpp"
 
 namespace beliefbench {
 namespace {
@@ -25,28 +27,29 @@ std::string identity_by_bytes(const std::filesystem::path& path, const TargetReq
 }
 
 void check_file_has_size(const TargetRequest& request, int k, int n) {
+  if (!request.like.empty() && target_kind(request) == TargetKind::kSampleFile) return;
   const std::optional<KernelShape> own = own_shape(request, k);
-  const bool can_narrow = target_kind(request.target) == TargetKind::kSampleFile;
+  const bool can_narrow = target_kind(request) == TargetKind::kSampleFile;
   if (own && (own->k != k || (can_narrow ? own->n < n : own->n != n))) {
     throw Unsupported(fmt::format("'{}' has no target with k = {} and n = {}: its size is k = {} and n = {}",
                                   request.target, k, n, own->k, own->n));
   }
 }
 
-CaseKernels read_kernels(const TargetRequest& request, int k, int n, const std::string& test,
-                         const std::string& validation, const WarningHandler& warn) {
-  const auto take = [&](LoadedTarget loaded) {
-    for (const std::string& warning : loaded.warnings) warn(warning);
-    return std::move(loaded.kernel);
-  };
-  const TargetKind kind = target_kind(request.target);
-  CaseKernels kernels;
-  if (kind == TargetKind::kKernelFile) kernels.target = take(load_target(request, k, n, 0));
-  if (kind == TargetKind::kSampleFile) kernels.counts = take(load_target_counts(request, k, n));
-  if (!test.empty()) kernels.test = take(load_held_out_counts(request, test, k, n));
-  if (!validation.empty()) kernels.validation = take(load_held_out_counts(request, validation, k, n));
-  check_held_out_apart(validation, test, kernels.validation, kernels.test);
-  return kernels;
+/// The counts are compared too, if they were read.
+void check_held_out_apart(const DataRequest& request, const CaseKernels& kernels) {
+  const SampleSource& test = request.test;
+  const SampleSource& validation = request.validation;
+  if (test.name.empty() || validation.name.empty()) return;
+  // Over very few patterns, two honest samples of one size can agree by chance.
+  constexpr std::size_t kFewPatterns = 2;
+  const bool same_counts =
+      kernels.test && kernels.test == kernels.validation && kernels.test->values().size() > kFewPatterns;
+  const bool same_source = test.held ? validation.held && *test.held == *validation.held
+                                     : !validation.held && file_id(test.name) == file_id(validation.name);
+  if (!same_counts && !same_source) return;
+  throw InputError(fmt::format("{} and {} hold the same samples, so the test would guide a choice",
+                               field_name("validation"), field_name("test")));
 }
 
 void hash_kernels(double pseudocount, CaseData& data) {
@@ -61,31 +64,70 @@ void hash_kernels(double pseudocount, CaseData& data) {
 
 }  // namespace
 
-std::shared_ptr<const CaseData> load_case_data(const TargetRequest& request, int k, int n, const Grid& grid,
-                                               const WarningHandler& warn) {
+DataRequest::DataRequest(const Grid& grid, TargetRequest of_target, KernelShape of_shape)
+    : target(std::move(of_target)),
+      shape(of_shape),
+      test{grid.one("test").value_or("")},
+      validation{grid.one("validation").value_or("")},
+      n_was_given(grid.was_given("n")) {}
+
+CaseKernels read_kernels(const DataRequest& request, const WarningHandler& warn) {
+  const auto [k, n] = request.shape;
+  const auto tell = [&](const std::string& name, const Samples& samples, const std::vector<std::string>& warnings) {
+    for (const std::string& warning : warnings) warn(warning);
+    if (samples.surplus_outputs == 0 || request.n_was_given) return;
+    warn(fmt::format("{0}: the network has {1} outputs, so it is compared with the first {1} of {2} columns", name,
+                     request.shape.n, request.shape.n + samples.surplus_outputs));
+  };
+  CaseKernels kernels;
+  SampleChoice held_out{k, n, request.target.like};
+  const TargetKind kind = target_kind(request.target);
+  if (kind == TargetKind::kKernelFile) kernels.target = load_target(request.target, k, n, 0).kernel;
+  if (kind == TargetKind::kSampleFile) {
+    LoadedTarget loaded = load_target_counts(request.target, k, n);
+    const Samples& samples = loaded.samples.value();
+    tell(request.target.target, samples, loaded.warnings);
+    kernels.counts = std::move(loaded.kernel);
+    kernels.columns = held_out.like = samples.columns;
+    held_out.shares_options = true;
+  }
+  const auto counts_in = [&](const SampleSource& source) -> std::optional<Kernel> {
+    if (source.name.empty()) return std::nullopt;
+    if (!source.held && is_hdf5_file(source.name))
+      refuse_file(source.name, "is an HDF5 file, but a text file of samples or counts is needed here");
+    const Samples samples = read_samples(source, request.target.samples, held_out);
+    tell(source.name, samples, samples.warnings);
+    return count_patterns(samples);
+  };
+  kernels.test = counts_in(request.test);
+  kernels.validation = counts_in(request.validation);
+  check_held_out_apart(request, kernels);
+  return kernels;
+}
+
+std::shared_ptr<const CaseData> load_case_data(const DataRequest& request, const WarningHandler& warn) {
+  const TargetRequest& target = request.target;
   auto data = std::make_shared<CaseData>();
-  data->kind = target_kind(request.target);
-  for (const std::string& warning : idle_setting_warnings(request)) warn(warning);
-  const bool is_small = k + n <= kAlwaysReadBits;
-  const std::string test = grid.one("test").value_or("");
-  const std::string validation = grid.one("validation").value_or("");
-  data->read = [=] { return read_kernels(request, k, n, test, validation, warn); };
+  data->kind = target_kind(target);
+  for (const std::string& warning : idle_setting_warnings(target)) warn(warning);
+  const bool is_small = request.shape.k + request.shape.n <= kAlwaysReadBits;
+  data->read = [=] { return read_kernels(request, warn); };
   try {
     if (is_small) {
-      hash_kernels(request.pseudocount, *data);
+      hash_kernels(target.pseudocount, *data);
     } else {
-      check_file_has_size(request, k, n);
-      check_held_out_apart(validation, test, {}, {});
+      check_file_has_size(target, request.shape.k, request.shape.n);
+      check_held_out_apart(request, {});
     }
   } catch (const Unsupported& error) {
     data->unsupported = error;
   }
 
-  data->identity = data->kind == TargetKind::kGenerator ? request.target : data->target_hash;
+  data->identity = data->kind == TargetKind::kGenerator ? target.target : data->target_hash;
   if (!is_small || data->unsupported) {
-    if (data->kind != TargetKind::kGenerator) data->identity = identity_by_bytes(request.target, request);
-    if (!test.empty()) data->test_hash = identity_by_bytes(test, request);
-    if (!validation.empty()) data->validation_hash = identity_by_bytes(validation, request);
+    if (data->kind != TargetKind::kGenerator) data->identity = identity_by_bytes(target.target, target);
+    if (!request.test.name.empty()) data->test_hash = identity_by_bytes(request.test.name, target);
+    if (!request.validation.name.empty()) data->validation_hash = identity_by_bytes(request.validation.name, target);
     data->counts_hash.clear();
   }
   return data;

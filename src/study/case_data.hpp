@@ -12,15 +12,29 @@
 
 namespace beliefbench {
 
+/// One target at one size, with its held-out samples. A source without a name is not asked for.
+struct DataRequest {
+  DataRequest(const Grid& grid, TargetRequest of_target, KernelShape of_shape);
+
+  TargetRequest target;
+  KernelShape shape;
+  SampleSource test;
+  SampleSource validation;
+  bool n_was_given;
+};
+
 /// What a case needs from files. Each is absent if there is no such file.
 struct CaseKernels {
   std::optional<Kernel> target;  ///< A kernel file's.
   std::optional<Kernel> counts;  ///< A sample file's, not yet smoothed.
   std::optional<Kernel> test;
   std::optional<Kernel> validation;
+  BitColumns columns;  ///< Those of the counts.
 };
 
-/// One target at one size, with its held-out samples: read once, and shared by all the cases that use it.
+CaseKernels read_kernels(const DataRequest& request, const WarningHandler& warn);
+
+/// What a study knows of a request: read once, and shared by all the cases that use it.
 struct CaseData {
   TargetKind kind = TargetKind::kGenerator;
 
@@ -42,7 +56,6 @@ struct CaseData {
 };
 
 /// Large kernels are left until a case needs them, so planning never holds one.
-std::shared_ptr<const CaseData> load_case_data(const TargetRequest& request, int k, int n, const Grid& grid,
-                                               const WarningHandler& warn);
+std::shared_ptr<const CaseData> load_case_data(const DataRequest& request, const WarningHandler& warn);
 
 }  // namespace beliefbench

@@ -34,6 +34,10 @@ std::string weights_hash(const Network& network) {
     chain_hash<std::int32_t>(hash, buffer.exponents());
     chain_hash<double>(hash, buffer.biases());
   }
+  for (const BitColumn& column : network.columns) {
+    hash = text_id(fmt::format("{}\n{}\n{}\n{} {}\n{}\n{}", hash, column.name, column.part, column.position,
+                               column.among, column.values[0], column.values[1]));
+  }
   return hash;
 }
 
@@ -52,6 +56,7 @@ class FileConstruction final : public Construction {
   std::string summary() const override { return "The network in a file"; }
   std::string content_hash() const override { return weights_hash(*network_); }
   std::optional<KernelShape> only_shape() const override { return KernelShape{network_->k(), network_->n()}; }
+  BitColumns columns() const override { return network_->columns; }
 
   Blueprint blueprint(int k, int n) const override {
     require_shape(*network_, {k, n});

@@ -1,18 +1,13 @@
 #include <fmt/format.h>
 
-#include "beliefbench/evaluation/evaluate.hpp"
 #include "beliefbench/fitting/fit.hpp"
 #include "beliefbench/io/network_file.hpp"
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/numerics/stopwatch.hpp"
-#include "beliefbench/study/auto_resolution.hpp"
+#include "beliefbench/model/likelihood.hpp"
 #include "beliefbench/study/single_network.hpp"
 #include "fitting/architecture.hpp"
 #include "io/file_formats.hpp"
 #include "model/limits.hpp"
-#include "numerics/checkpoint.hpp"
-#include "study/case_options.hpp"
-#include "study/grid.hpp"
 #include "study/network_task.hpp"
 
 namespace beliefbench {
@@ -69,53 +64,59 @@ NetworkSummary fit_network(const NetworkOptions& options) {
   const std::shared_ptr<const Network> start = open_start(task, options.start);
   // The output may be the start, which is read whole before the file is replaced.
   task.check_out(network_file_format());
-  const KernelShape shape = task.shape(start.get());
+  const KernelShape shape = task.shape(start ? std::optional(shape_of_kernel(*start)) : std::nullopt);
   task.require_memory("the target with its held-out counts", 4 * kernel_bytes(shape.k, shape.n));
-  const Kernel target = task.target(shape).kernel;
-  const std::optional<Kernel> validation = task.held_out("validation", shape);
-  const std::optional<Kernel> test = task.held_out("test", shape);
-  check_held_out_apart(task.grid.one("validation").value_or(""), task.grid.one("test").value_or(""), validation, test);
+  CaseKernels kernels = task.read_data(shape, start ? start->columns : BitColumns());
+  const BitColumns columns = start && kernels.columns.empty() ? start->columns : kernels.columns;
+  const std::optional<Kernel> validation = kernels.validation;
   if (validation) search.validation = &*validation;
-
-  const Stopwatch stopwatch;
-  FitResult result =
-      start ? fit(*start, target, search) : fit(task.grid.one("architecture").value_or(""), target, search);
-  const double fit_seconds = stopwatch.seconds();
-  const std::optional<std::string> out = task.grid.one("out");
-  if (out) write_network_file(*out, result.network);
-  if (!out) task.check_stop();
-  if (!result.remark.empty())
-    task.warn(fmt::format("{}; {} has the best weights so far", result.remark, out.value_or("the network")));
-  task.check_stop();
-
-  if (!result.architecture.empty()) task.add("architecture", result.architecture);
-  task.add_size(result.network);
-  task.add("restart", result.restart);
-  task.add("iteration", result.iteration);
-  task.add("weight_decay", result.weight_decay);
-  task.add("fit_seconds", fit_seconds);
-  task.summary.network = std::make_unique<StoredNetwork>(std::move(result.network));
   // The search may use all the time, and a little more is worth an exact figure of what it found.
-  EvaluationOptions limits = evaluation_options_of(task.row);
-  limits.max_seconds = 1.1 * limits.max_seconds + 0.5;
-  Evaluation evaluation;
+  Case asked = task.row;
+  asked.max_seconds = 1.1 * asked.max_seconds + 0.5;
+
+  std::shared_ptr<FitResult> result;
+  double fit_seconds = 0;
+  const auto fit_and_save = [&](const Kernel& target, const BuildOptions&) {
+    const Stopwatch stopwatch;
+    FitResult found =
+        start ? fit(*start, target, search) : fit(task.grid.one("architecture").value_or(""), target, search);
+    fit_seconds = stopwatch.seconds();
+    found.network.columns = columns;
+    const std::optional<std::string> out = task.grid.one("out");
+    if (out) write_network_file(*out, found.network);
+    if (!out) task.check_stop();
+    if (!found.remark.empty())
+      task.warn(fmt::format("{}; {} has the best weights so far", found.remark, out.value_or("the network")));
+    task.check_stop();
+    result = std::make_shared<FitResult>(std::move(found));
+    task.enforce_limits(asked.max_seconds);
+    return BuiltNetwork{shared_view({result, &result->network})};
+  };
+  Measured measured;
   try {
-    const CheckpointScope limited = task.within_limits(limits.max_seconds);
-    evaluation = may_coarsen(task.row, test || validation)
-                     ? evaluate_as_needed(*task.summary.network, target, std::nullopt, limits)
-                     : evaluate(*task.summary.network, limits);
+    measured = measure(asked, task.row, std::move(kernels), fit_and_save, Goal::kEvaluate);
   } catch (const TooLarge&) {
+    if (!result) throw;
     task.warn(
         "the error is not measured, since that does not fit within the limits on time and memory; eval can do it");
-    return std::move(task.summary);
+    measured.network = shared_view({result, &result->network});
   }
-  task.add("method", evaluation.method);
-  task.add("error_bound", evaluation.error_bound);
-  task.add_errors(target, evaluation);
-  task.add_likelihood("validation_log_likelihood", validation, evaluation);
-  task.add_likelihood("test_log_likelihood", test, evaluation);
-  task.summary.kernel = std::move(evaluation.kernel);
-  return std::move(task.summary);
+
+  if (!result->architecture.empty()) task.add("architecture", result->architecture);
+  task.add_size();
+  task.add("restart", result->restart);
+  task.add("iteration", result->iteration);
+  task.add("weight_decay", result->weight_decay);
+  task.add("fit_seconds", fit_seconds);
+  if (task.row.method.empty()) return task.finish(std::move(measured));
+  task.add("method", task.row.method);
+  task.add_errors();
+  if (validation) {
+    const Likelihood likelihood = log_likelihood(*validation, measured.evaluation.kernel);
+    const LogFigure figure(likelihood.mean_log, likelihood.least_supported, measured.evaluation);
+    task.add_logarithm("validation_log_likelihood", figure.value, figure.may_be_off);
+  }
+  return task.finish(std::move(measured));
 }
 
 }  // namespace beliefbench

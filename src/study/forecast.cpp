@@ -84,8 +84,8 @@ void forecast(StudyCase& study_case, const Construction& construction) try {
   const double entries = std::ldexp(1.0, k + n);
   const double once = cost.seconds + kSecondsAnEntry * entries +
                       kSecondsAParameter * static_cast<double>(std::max<std::int64_t>(blueprint.size.parameters, 0));
-  const bool searches =
-      row.asked_sharpness == kMinimalSharpness || row.precision == kMinimalPrecision || study_case.chooses_pseudocount;
+  const bool searches = row.asked_sharpness == kMinimalSharpness || row.precision == kMinimalPrecision ||
+                        row.pseudocount_from_validation == 1;
   study_case.expected_seconds =
       kStartSeconds + (row.searches == 1 ? std::min(kFitEvaluations * once, kSearchShare * row.max_seconds)
                                          : (searches ? kSearchEvaluations : 1) * (once + blueprint.extra_seconds));

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "beliefbench/numerics/parallel.hpp"
 #include "beliefbench/study/study.hpp"
 #include "beliefbench/text/parse.hpp"
 #include "model/limits.hpp"
@@ -77,7 +78,6 @@ ResultRow row_from_outcome(ResultRow row, const ProcessOutcome& outcome) {
 ResultRow measure_in_child(const StudyCase& study_case, const StudyOptions& options,
                            const std::atomic<bool>& is_stopped) {
   Record record = record_of(study_case.row);
-  record.set("pseudocount_from_validation", std::int64_t{study_case.chooses_pseudocount ? 1 : 0});
   std::vector<std::string_view> request;
   for_each_kernel(study_case.data->kernels(), [&](const char* name, const std::optional<Kernel>& kernel) {
     if (!kernel) return;
@@ -120,7 +120,7 @@ void serve_case(const Registry& registry) {
   std::string line(length, '\0');
   receive_from_parent(line.data(), length);
   const Record record = Record::parse(trim(line)).value();
-  const auto row = row_of<ResultRow>(record);
+  auto row = row_of<ResultRow>(record);
 
   CaseKernels kernels;
   for_each_kernel(kernels, [&](const char* name, std::optional<Kernel>& kernel) {
@@ -128,10 +128,19 @@ void serve_case(const Registry& registry) {
     kernel.emplace(static_cast<int>(row.k), static_cast<int>(row.n));
     receive_from_parent(kernel->values().data(), kernel->values().size_bytes());
   });
-  const auto reply = [](const ResultRow& so_far) {
-    if (!write_all(STDIN_FILENO, record_of(so_far).line())) throw std::runtime_error("cannot reply");
+  const auto reply = [&] {
+    if (!write_all(STDIN_FILENO, record_of(row).line())) throw std::runtime_error("cannot reply");
   };
-  reply(measure(row, std::move(kernels), *registry.get(row.construction), reply));
+  const std::shared_ptr<const Construction> construction = registry.get(row.construction);
+  try {
+    set_thread_count(static_cast<int>(row.threads));
+    if (construction->content_hash() != row.construction_hash)
+      throw InputError(construction->name() + " has changed since the study began; run it again");
+    measure(row, row, std::move(kernels), std::bind_front(&Construction::build, construction), Goal::kTime, reply);
+  } catch (const std::exception&) {
+    record_current_error(row);
+  }
+  reply();
 }
 
 }  // namespace beliefbench

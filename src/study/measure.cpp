@@ -11,9 +11,7 @@
 #include "beliefbench/numerics/parallel.hpp"
 #include "beliefbench/numerics/stopwatch.hpp"
 #include "beliefbench/study/auto_resolution.hpp"
-#include "beliefbench/study/minimal_sharpness.hpp"
 #include "beliefbench/targets/generators.hpp"
-#include "study/case.hpp"
 #include "study/case_options.hpp"
 #include "study/weight_format.hpp"
 #include "system/cores.hpp"
@@ -48,59 +46,76 @@ double process_cpu_seconds() {
 
 class Measurement {
  public:
-  Measurement(ResultRow& row, CaseKernels kernels, const Construction& construction,
-              std::function<void(const ResultRow&)> report)
-      : row_(row),
+  Measurement(const Case& asked, Outcome& found, CaseKernels kernels, const Builder& builder, Goal goal,
+              std::function<void()> on_built)
+      : asked_(asked),
+        found_(found),
         kernels_(std::move(kernels)),
-        construction_(construction),
-        report_(std::move(report)),
-        build_(build_options_of(row)),
-        evaluation_(evaluation_options_of(row)),
-        format_(row) {
-    if (row.searches == 1 && kernels_.validation) build_.validation = &*kernels_.validation;
+        builder_(builder),
+        goal_(goal),
+        on_built_(std::move(on_built)),
+        build_(build_options_of(asked)),
+        evaluation_(evaluation_options_of(asked)),
+        format_(asked) {
+    if (asked.searches == 1 && kernels_.validation) build_.validation = &*kernels_.validation;
   }
 
-  void run() {
-    const bool chooses_pseudocount = row_.pseudocount_from_validation == 1;
+  Measured run() && {
+    const bool chooses_pseudocount = asked_.pseudocount_from_validation == 1;
     make_target(chooses_pseudocount);
-
     if (chooses_pseudocount) choose_pseudocount();
-    if (row_.asked_sharpness == kMinimalSharpness && row_.searches == 0) choose_sharpness();
+    if (asked_.asked_sharpness == kMinimalSharpness && asked_.searches != 1) choose_sharpness();
     kernels_.counts.reset();
+
+    const Timing timing = goal_ == Goal::kTime ? best_pass() : pass();
+    found_.build_seconds = timing.build;
+    found_.eval_seconds = timing.eval;
+    found_.cpu_seconds = timing.cpu;
+    if (timing.waited >= 0) found_.waited_for_core = timing.was_kept_waiting() ? 1 : 0;
+    add_remark(found_, built_.remark);
+    if (found_.cut_short_by == SearchLimit::kNone) found_.cut_short_by = built_.cut_short_by;
+    if (goal_ != Goal::kBuild) score();
+    return {std::move(built_.network), std::move(result_)};
+  }
+
+ private:
+  Timing best_pass() {
     forget_peak_memory();
 
     // OpenMP starts its threads at their first use.
     parallel_for(thread_count(), [](std::size_t) {});
-    Timing best = timed_pass();
-    row_.peak_bytes = peak_resident_bytes("self");
-    const auto has_time = [&] { return elapsed_.seconds() + 4 * best.wall() < row_.max_seconds / 2; };
+    Timing best = pass();
+    found_.peak_bytes = peak_resident_bytes("self");
+    const auto has_time = [&] { return elapsed_.seconds() + 4 * best.wall() < asked_.max_seconds / 2; };
     const bool is_short = best.wall() < kWarmUpSeconds;
-    if (is_short && has_time()) best = timed_pass();
+    if (is_short && has_time()) best = pass();
     // A search would find something else if it ran again, and more threads than cores always wait.
-    const bool may_repeat = row_.searches == 0 && row_.jobs * row_.threads <= core_count();
+    const bool may_repeat = asked_.searches == 0 && asked_.jobs * asked_.threads <= core_count();
     for (int repeats = is_short ? kShortRepeats : 1; repeats > 0 && may_repeat && best.was_kept_waiting() && has_time();
          --repeats) {
-      const Timing again = timed_pass();
+      const Timing again = pass();
       if (again.wall() < best.wall() || !again.was_kept_waiting()) best = again;
     }
-    row_.build_seconds = best.build;
-    row_.eval_seconds = best.eval;
-    row_.cpu_seconds = best.cpu;
-    if (best.waited >= 0) row_.waited_for_core = best.was_kept_waiting() ? 1 : 0;
-    score();
+    const WeightSummary weights = summarise_weights(*built_.network);
+    found_.nonzero_parameters = weights.nonzero_parameters;
+    found_.log2_max_weight = weights.log2_max_weight;
+    return best;
   }
 
- private:
-  const Kernel& model_target() const { return smoothed_ ? *smoothed_ : *kernels_.target; }
+  const Kernel& model_target() const {
+    static const Kernel none;
+    return smoothed_ ? *smoothed_ : kernels_.target ? *kernels_.target : none;
+  }
 
   void make_target(bool keep_counts) {
     if (kernels_.counts) {
       kernels_.target =
-          smooth_counts(keep_counts ? Kernel(*kernels_.counts) : std::move(*kernels_.counts), row_.pseudocount);
-    } else if (!kernels_.target) {
-      kernels_.target = generate_target(row_.target, static_cast<int>(row_.k), static_cast<int>(row_.n), row_.seed);
+          smooth_counts(keep_counts ? Kernel(*kernels_.counts) : std::move(*kernels_.counts), found_.pseudocount);
+    } else if (!kernels_.target && !asked_.target.empty()) {
+      kernels_.target =
+          generate_target(asked_.target, static_cast<int>(asked_.k), static_cast<int>(asked_.n), asked_.seed);
     }
-    if (row_.target_hash.empty()) row_.target_hash = kernel_hash(*kernels_.target);
+    if (kernels_.target && found_.target_hash.empty()) found_.target_hash = kernel_hash(*kernels_.target);
   }
 
   void choose_pseudocount() {
@@ -108,58 +123,69 @@ class Measurement {
     const bool needs_network = build_.budget || build_.sharpness;
     double best = -std::numeric_limits<double>::infinity();
     for (const double pseudocount : {0.01, 0.1, 0.001, 1.0, 0.03, 0.003, 0.3, 1e-4, 3.0, 10.0, 0.0}) {
-      if (smoothed_ && elapsed_.seconds() > row_.max_seconds / 2) {
-        row_.cut_short_by = SearchLimit::kTime;
-        add_remark(row_, "time cut the search for a pseudocount short");
+      if (smoothed_ && elapsed_.seconds() > asked_.max_seconds / 2) {
+        found_.cut_short_by = SearchLimit::kTime;
+        add_remark(found_, "time cut the search for a pseudocount short");
         break;
       }
       Kernel smoothed = smooth_counts(*kernels_.counts, pseudocount);
-      const double score =
-          needs_network ? validation_score(evaluate(*construction_.build(smoothed, build_).network, evaluation_).kernel)
-                        : validation_score(smoothed);
+      const double score = needs_network
+                               ? validation_score(evaluate(*builder_(smoothed, build_).network, evaluation_).kernel)
+                               : validation_score(smoothed);
       if (smoothed_ && !(score > best)) continue;
       best = score;
       smoothed_ = std::move(smoothed);
-      row_.pseudocount = pseudocount;
+      found_.pseudocount = pseudocount;
     }
-    if (row_.pseudocount > 0) {
-      add_remark(row_, fmt::format("validation chose the pseudocount {}; the errors are against the unsmoothed samples",
-                                   row_.pseudocount));
+    if (found_.pseudocount > 0) {
+      add_remark(found_,
+                 fmt::format("validation chose the pseudocount {}; the errors are against the unsmoothed samples",
+                             found_.pseudocount));
     }
   }
 
   double validation_score(const Kernel& model) const { return log_likelihood(*kernels_.validation, model).mean_log; }
 
   void choose_sharpness() {
-    build_.sharpness = minimal_sharpness(construction_, model_target(), build_, evaluation_, may_coarsen(row_, false));
-    if (!build_.sharpness) add_remark(row_, kNoSharpnessFound);
+    build_.sharpness = minimal_sharpness(builder_, model_target(), build_, evaluation_, may_coarsen(asked_, false));
+    if (!build_.sharpness)
+      add_remark(found_, "no sharpness was found to meet the tolerance, so this is the default one");
   }
 
-  Timing timed_pass() {
+  Timing pass() {
     built_ = {};
     result_ = {};
-    if (row_.searches == 1) build_.max_seconds = std::max(kSearchShare * row_.max_seconds - elapsed_.seconds(), 1e-3);
+    if (asked_.searches == 1) {
+      const double left = std::max(kSearchShare * asked_.max_seconds - elapsed_.seconds(), 1e-3);
+      build_.max_seconds = goal_ == Goal::kTime ? left : asked_.max_seconds;
+    }
 
     std::map<std::string, double> waited_at_start = seconds_waited_for_cores();
     const double cpu_at_start = process_cpu_seconds();
     const Stopwatch building;
-    built_ = construction_.build(model_target(), build_);
+    built_ = builder_(model_target(), build_);
     double build_seconds = building.seconds();
     const double build_cpu = process_cpu_seconds() - cpu_at_start;
     count_parts();
+    if (!kernels_.columns.empty()) built_.network->columns = kernels_.columns;
     if (format_.is_open()) {
-      add_remark(row_, format_.settle(*built_.network, *kernels_.target));
+      if (!kernels_.target)
+        throw InputError(field_name("precision") + " minimal needs a " + field_name("target") + " to meet");
+      add_remark(found_, format_.settle(*built_.network, *kernels_.target));
       waited_at_start = seconds_waited_for_cores();
     }
-    row_.weight_bits = format_.weight_bits();
-    row_.total_bits = format_.total_bits(row_.parameters);
+    found_.weight_bits = format_.weight_bits();
+    found_.total_bits = format_.total_bits(found_.parameters);
 
     const double cpu_after_count = process_cpu_seconds();
     const Stopwatch rounding;
     built_.network = format_.apply(std::move(built_.network));
     build_seconds += rounding.seconds();
-    result_ = may_coarsen(row_, kernels_.test.has_value())
-                  ? evaluate_as_needed(*built_.network, *kernels_.target, row_.tolerance, evaluation_)
+    if (goal_ == Goal::kBuild) return {build_seconds};
+    // A study reports no likelihood of the validation samples.
+    const bool has_likelihood = kernels_.test || (kernels_.validation && goal_ != Goal::kTime);
+    result_ = kernels_.target && may_coarsen(asked_, has_likelihood)
+                  ? evaluate_as_needed(*built_.network, *kernels_.target, asked_.tolerance, evaluation_)
                   : evaluate(*built_.network, evaluation_);
     Timing timing{build_seconds + result_.fill_seconds, result_.eval_seconds,
                   build_cpu + process_cpu_seconds() - cpu_after_count};
@@ -172,58 +198,57 @@ class Measurement {
     if (!built_.network) throw std::logic_error("the construction returned no network");
     const NetworkSize size = size_of(*built_.network);
     // A budget that would pay for the exact network may still buy a smaller one, on a sparse target.
-    if (build_.budget && row_.parameters >= 0 && size.parameters != row_.parameters) {
-      row_.size_origin = SizeOrigin::kProject;
-      row_.size_note = row_.parameter_formula = "";
+    if (build_.budget && found_.parameters >= 0 && size.parameters != found_.parameters) {
+      found_.size_origin = SizeOrigin::kProject;
+      found_.size_note = found_.parameter_formula = "";
     }
-    row_.layers = size.layers;
-    row_.max_width = size.max_width;
-    row_.hidden_units = size.hidden_units;
-    row_.parameters = size.parameters;
-    row_.free_parameters = built_.free_parameters;
-    row_.sharpness = built_.sharpness;
-    row_.network_kind = network_kind(built_.network->rbm() != nullptr);
+    found_.layers = size.layers;
+    found_.max_width = size.max_width;
+    found_.hidden_units = size.hidden_units;
+    found_.parameters = size.parameters;
+    found_.free_parameters = built_.free_parameters;
+    found_.sharpness = built_.sharpness;
+    found_.network_kind = network_kind(built_.network->rbm() != nullptr);
     // Only before the first pass, so that the parent's waking does not disturb a short case's timed one.
-    if (report_) std::exchange(report_, nullptr)(row_);
+    if (on_built_) std::exchange(on_built_, nullptr)();
   }
 
   void score() {
-    const WeightSummary weights = summarise_weights(*built_.network);
-    row_.nonzero_parameters = weights.nonzero_parameters;
-    row_.log2_max_weight = weights.log2_max_weight;
-
-    const Distance error = distance(*kernels_.target, result_.kernel);
-    row_.error_tv = error.tv;
-    row_.error_tv_mean = error.tv_mean;
-    row_.error_kl = error.kl;
-    row_.error_max_abs = error.max_abs;
-    row_.error_bound = result_.error_bound;
-    row_.dropped_mass = result_.dropped_mass;
-    row_.kl_rests_on_dropped = rests_on_dropped(result_, error.least_supported) ? 1 : 0;
-    row_.method = result_.method;
-    row_.used_resolution = result_.resolution;
+    found_.error_bound = result_.error_bound;
+    found_.dropped_mass = result_.dropped_mass;
+    found_.method = result_.method;
+    found_.used_resolution = result_.resolution;
     if (kernels_.test) {
       const Likelihood likelihood = log_likelihood(*kernels_.test, result_.kernel);
-      row_.test_log_likelihood = likelihood.mean_log;
-      row_.test_rests_on_dropped = rests_on_dropped(result_, likelihood.least_supported) ? 1 : 0;
+      const LogFigure test(likelihood.mean_log, likelihood.least_supported, result_);
+      found_.test_log_likelihood = test.value;
+      found_.test_rests_on_dropped = test.may_be_off ? 1 : 0;
     }
+    if (!kernels_.target) return;
 
-    add_remark(row_, built_.remark);
-    if (row_.cut_short_by == SearchLimit::kNone) row_.cut_short_by = built_.cut_short_by;
-    if (error.tv + result_.error_bound <= row_.tolerance) {
-      row_.status = Status::kOk;
-    } else if (error.tv - result_.error_bound > row_.tolerance) {
-      row_.status = Status::kAboveTolerance;
-      if (row_.size_origin == SizeOrigin::kRefuted && row_.message.empty()) add_remark(row_, row_.size_note);
+    const Distance error = distance(*kernels_.target, result_.kernel);
+    const LogFigure kl(error.kl, error.least_supported, result_);
+    found_.error_tv = error.tv;
+    found_.error_tv_mean = error.tv_mean;
+    found_.error_max_abs = error.max_abs;
+    found_.error_kl = kl.value;
+    found_.kl_rests_on_dropped = kl.may_be_off ? 1 : 0;
+    if (error.tv + result_.error_bound <= asked_.tolerance) {
+      found_.status = Status::kOk;
+    } else if (error.tv - result_.error_bound > asked_.tolerance) {
+      found_.status = Status::kAboveTolerance;
+      if (found_.size_origin == SizeOrigin::kRefuted && found_.message.empty()) add_remark(found_, found_.size_note);
     } else {
-      row_.status = Status::kUnresolved;
+      found_.status = Status::kUnresolved;
     }
   }
 
-  ResultRow& row_;
+  const Case& asked_;
+  Outcome& found_;
   CaseKernels kernels_;
-  const Construction& construction_;
-  std::function<void(const ResultRow&)> report_;
+  const Builder& builder_;
+  Goal goal_;
+  std::function<void()> on_built_;
   Stopwatch elapsed_;
   BuildOptions build_;
   EvaluationOptions evaluation_;
@@ -236,17 +261,14 @@ class Measurement {
 
 }  // namespace
 
-ResultRow measure(ResultRow row, CaseKernels kernels, const Construction& construction,
-                  const std::function<void(const ResultRow&)>& report) {
-  try {
-    set_thread_count(static_cast<int>(row.threads));
-    if (construction.content_hash() != row.construction_hash)
-      throw InputError(construction.name() + " has changed since the study began; run it again");
-    Measurement(row, std::move(kernels), construction, report).run();
-  } catch (const std::exception&) {
-    record_current_error(row);
-  }
-  return row;
+Measured measure(const Case& asked, Outcome& found, CaseKernels kernels, const Builder& builder, Goal goal,
+                 const std::function<void()>& on_built) {
+  return Measurement(asked, found, std::move(kernels), builder, goal, on_built).run();
 }
+
+LogFigure::LogFigure(double computed, double least_supported, const Evaluation& evaluation)
+    : value(evaluation.error_bound <= kLoosestBound ? computed : std::numeric_limits<double>::quiet_NaN()),
+      may_be_off(evaluation.error_bound >= 1e-3 ||
+                 (evaluation.dropped_mass > 0 && evaluation.dropped_mass >= 1e-3 * least_supported)) {}
 
 }  // namespace beliefbench

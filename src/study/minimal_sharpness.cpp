@@ -4,7 +4,7 @@
 
 namespace beliefbench {
 
-std::optional<double> minimal_sharpness(const Construction& construction, const Kernel& target, BuildOptions build,
+std::optional<double> minimal_sharpness(const Builder& builder, const Kernel& target, BuildOptions build,
                                         const EvaluationOptions& evaluation, bool may_coarsen) {
   constexpr double kPrecision = 1e-3;
   // Some targets, such as the uniform one, need no sharpness at all.
@@ -15,7 +15,7 @@ std::optional<double> minimal_sharpness(const Construction& construction, const 
   };
   const auto build_at = [&](std::optional<double> sharpness) {
     build.sharpness = sharpness;
-    return construction.build(target, build);
+    return builder(target, build);
   };
 
   BuiltNetwork built = build_at(std::nullopt);

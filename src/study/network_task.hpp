@@ -3,13 +3,11 @@
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "beliefbench/evaluation/evaluate.hpp"
 #include "beliefbench/model/table.hpp"
 #include "beliefbench/numerics/parallel.hpp"
 #include "beliefbench/numerics/stopwatch.hpp"
@@ -17,7 +15,7 @@
 #include "hdf5/file_format.hpp"
 #include "numerics/checkpoint.hpp"
 #include "study/grid.hpp"
-#include "study/weight_format.hpp"
+#include "study/measure.hpp"
 #include "system/process.hpp"
 
 namespace beliefbench {
@@ -34,43 +32,43 @@ class NetworkTask {
   void warn(const std::string& warning) const;
   /// Throws Cancelled if a stop was requested.
   void check_stop() const;
-  /// While the result lives, work also ends with TooLarge at the memory limit, or once the task has taken `seconds`.
-  CheckpointScope within_limits(double seconds) const;
+  /// From now on work ends on such a request, and with TooLarge at the memory limit or once the task has taken
+  /// `seconds`.
+  void enforce_limits(double seconds);
   /// Does nothing without an output. The target and the held-out samples are inputs too.
   void check_out(const FileFormat& format, std::vector<std::filesystem::path> inputs = {}) const;
   void require_memory(std::string_view work, double bytes) const;
 
   /// The network's, which n and k must then agree with; or else that of the settings and the target.
-  KernelShape shape(const Network* network = nullptr) const;
-  KernelShape shape(std::optional<KernelShape> network) const;
-  bool has_target() const { return options_.target != nullptr || grid.was_given("target"); }
-  LoadedTarget target(KernelShape shape) const;
-  /// The counts in the file of this setting, if it was given.
-  std::optional<Kernel> held_out(const std::string& setting, KernelShape shape) const;
-
-  /// With the noise and precision of the settings. The target may be null.
-  std::unique_ptr<Network> format_weights(std::unique_ptr<Network> network, const Kernel* target);
+  KernelShape shape(std::optional<KernelShape> network = std::nullopt) const;
+  bool has_target() const { return options_.target != nullptr || request.held || grid.was_given("target"); }
+  /// Reads the target and the held-out samples, matching them to a network's columns if it has any.
+  CaseKernels read_data(KernelShape shape, BitColumns like);
 
   void add(std::string name, Cell value, std::string caveat = {});
-  void add_size(const Network& network);
-  void add_errors(const Kernel& target, const Evaluation& evaluation);
-  void add_likelihood(std::string name, const std::optional<Kernel>& counts, const Evaluation& evaluation);
+  void add_logarithm(std::string name, double value, bool may_be_off);
+  /// These two add what measure() has put in the row.
+  void add_size();
+  void add_errors();
+  /// Hands over the network, and its kernel if the bound supports that.
+  NetworkSummary finish(Measured measured);
 
   const Grid grid;
-  const ResultRow row;
-  const TargetRequest request;
+  ResultRow row;
+  TargetRequest request;
   NetworkSummary summary;
 
  private:
-  LoadedTarget after_warnings(LoadedTarget loaded) const;
-  void note_surplus_columns(const TargetRequest& source, KernelShape shape, LoadedTarget& loaded) const;
-
   const NetworkOptions& options_;
-  WeightFormat format_{row};
   int threads_before_ = thread_count();
   Stopwatch since_start_;
   std::int64_t bytes_before_ = peak_resident_bytes("self");
-  mutable std::atomic<double> memory_checked_at_ = 0;
+  std::atomic<double> memory_checked_at_ = 0;
+  std::optional<CheckpointScope> limits_;
 };
+
+inline KernelShape shape_of_kernel(const Network& network) {
+  return {network.k(), network.n()};
+}
 
 }  // namespace beliefbench

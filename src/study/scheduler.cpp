@@ -3,6 +3,7 @@
 #include <future>
 #include <list>
 
+#include "study/case_options.hpp"
 #include "study/isolated_case.hpp"
 
 namespace beliefbench {

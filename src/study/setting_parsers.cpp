@@ -85,7 +85,7 @@ Values targets(const std::string& text, const Source& source) {
       throw InputError("there is no such file, and it is an " +
                        unknown_name_message("generator", text, generator_names()));
     }
-    target_kind(path);
+    target_kind({path});
     return path.string();
   });
 }

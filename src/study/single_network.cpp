@@ -2,112 +2,97 @@
 
 #include <fmt/format.h>
 
-#include "beliefbench/evaluation/evaluate.hpp"
+#include <numeric>
+
 #include "beliefbench/io/network_file.hpp"
-#include "beliefbench/study/auto_resolution.hpp"
 #include "beliefbench/study/file_construction.hpp"
-#include "beliefbench/study/minimal_sharpness.hpp"
 #include "beliefbench/targets/generators.hpp"
 #include "io/file_formats.hpp"
 #include "io/output_check.hpp"
 #include "model/limits.hpp"
-#include "numerics/checkpoint.hpp"
-#include "study/case_options.hpp"
 #include "study/network_task.hpp"
 
 namespace beliefbench {
 
 namespace {
 
+constexpr double kNoTimeLimit = std::numeric_limits<double>::infinity();
+
 NetworkSummary evaluate_opened(const std::function<std::unique_ptr<Network>()>& open,
                                const std::vector<std::filesystem::path>& inputs, const NetworkOptions& options) {
   NetworkTask task(Task::kEval, options);
-  const CheckpointScope limited = task.within_limits(task.row.max_seconds);
-  task.summary.network = open();
-  const KernelShape shape = task.shape(task.summary.network.get());
+  task.enforce_limits(task.row.max_seconds);
+  std::unique_ptr<Network> network = open();
+  const KernelShape shape = task.shape(shape_of_kernel(*network));
   task.check_out(kernel_format(), inputs);
-  const int kernels = 1 + (task.has_target() ? 1 : 0) + (task.grid.was_given("test") ? 1 : 0);
-  task.require_memory("the network's kernel", kernels * kernel_bytes(shape.k, shape.n));
-  std::optional<Kernel> target;
-  if (task.has_target()) target = task.target(shape).kernel;
-  const std::optional<Kernel> test = task.held_out("test", shape);
+  const bool has_test = task.grid.was_given("test") || options.samples.contains("test");
+  task.require_memory("the network's kernel",
+                      (1 + (task.has_target() ? 1 : 0) + (has_test ? 1 : 0)) * kernel_bytes(shape.k, shape.n));
+  CaseKernels kernels = task.read_data(shape, network->columns);
+  const auto as_it_is = [&](const Kernel&, const BuildOptions&) { return BuiltNetwork{std::move(network)}; };
+  Measured measured = measure(task.row, task.row, std::move(kernels), as_it_is, Goal::kEvaluate);
+  if (const auto out = task.grid.one("out")) write_kernel_file(*out, measured.evaluation);
 
-  task.summary.network = task.format_weights(std::move(task.summary.network), target ? &*target : nullptr);
+  task.add_size();
+  task.add("method", task.row.method);
+  task.add("eval_seconds", task.row.eval_seconds);
+  task.add_errors();
+  return task.finish(std::move(measured));
+}
 
-  const EvaluationOptions limits = evaluation_options_of(task.row);
-  Evaluation evaluation = target && may_coarsen(task.row, test.has_value())
-                              ? evaluate_as_needed(*task.summary.network, *target, std::nullopt, limits)
-                              : evaluate(*task.summary.network, limits);
-  if (const auto out = task.grid.one("out")) write_kernel_file(*out, evaluation);
-
-  task.add_size(*task.summary.network);
-  task.add("method", evaluation.method);
-  task.add("eval_seconds", evaluation.eval_seconds);
-  task.add("error_bound", evaluation.error_bound);
-  if (target) task.add_errors(*target, evaluation);
-  task.add_likelihood("test_log_likelihood", test, evaluation);
-  task.summary.kernel = std::move(evaluation.kernel);
-  return std::move(task.summary);
+void add_reading(NetworkTask& task, const Samples& samples) {
+  task.add("rows", samples.rows_read);
+  task.add("counts", samples.counts_label.empty() ? "none: each row is one sample" : samples.counts_label);
+  task.add("samples", std::accumulate(samples.counts.begin(), samples.counts.end(), 0.0));
+  task.add("distinct_patterns", std::int64_t{std::ssize(samples.counts)});
+  for (int bit = 0; bit < std::ssize(samples.labels); ++bit)
+    task.add(bit < samples.k ? fmt::format("y{}", bit) : fmt::format("x{}", bit - samples.k), samples.labels[bit]);
 }
 
 }  // namespace
 
 NetworkSummary make_target(const NetworkOptions& options) {
   NetworkTask task(Task::kTarget, options);
-  const CheckpointScope stoppable([&] { task.check_stop(); });
+  task.enforce_limits(kNoTimeLimit);
   task.check_out(kernel_format());
-  LoadedTarget loaded = task.target(task.shape());
+  const KernelShape shape = task.shape();
+  LoadedTarget loaded = options.target != nullptr ? LoadedTarget{task.read_data(shape, {}).target.value(), {}}
+                                                  : load_target(task.request, shape.k, shape.n, task.row.seed);
+  for (const std::string& warning : loaded.warnings) task.warn(warning);
   const Kernel& target = task.summary.kernel.emplace(std::move(loaded.kernel));
   if (const auto out = task.grid.one("out")) write_kernel_file(*out, target);
   task.add("k", target.k());
   task.add("n", target.n());
   task.add("target_hash", kernel_hash(target));
-  if (const auto& reading = loaded.reading) {
-    task.add("rows", reading->rows);
-    task.add("counts", reading->counts_column.empty() ? "none: each row is one sample" : reading->counts_column);
-    task.add("samples", reading->samples);
-    task.add("distinct_patterns", reading->distinct_patterns);
-    for (std::size_t bit = 0; bit < reading->inputs.size(); ++bit)
-      task.add(fmt::format("y{}", bit), reading->inputs[bit]);
-    for (std::size_t bit = 0; bit < reading->outputs.size(); ++bit)
-      task.add(fmt::format("x{}", bit), reading->outputs[bit]);
-  }
+  if (loaded.samples) add_reading(task, *loaded.samples);
   return std::move(task.summary);
 }
 
 NetworkSummary build_network(const NetworkOptions& options, const Registry& registry) {
   NetworkTask task(Task::kBuild, options, registry);
-  const auto construction = registry.get(task.row.construction);
-  BuildOptions build = build_options_of(task.row);
-  build.max_seconds = task.row.max_seconds;
   const std::string& name = task.row.construction;
+  const auto construction = registry.get(name);
   task.check_out(network_file_format(),
                  {name.starts_with(kNetworkFilePrefix) ? name.substr(kNetworkFilePrefix.size()) : ""});
 
   const KernelShape shape = task.shape(construction->only_shape());
   const Blueprint blueprint = construction->blueprint(shape.k, shape.n);
+  task.row.searches = blueprint.searches ? 1 : 0;
   // A search keeps its own time, and settles for what it has.
-  const CheckpointScope limited =
-      task.within_limits(blueprint.searches ? std::numeric_limits<double>::infinity() : task.row.max_seconds);
-  task.require_memory("the network", kernel_bytes(shape.k, shape.n) + (build.budget ? 0 : blueprint.build_bytes));
-  const Kernel target = task.target(shape).kernel;
+  task.enforce_limits(blueprint.searches ? kNoTimeLimit : task.row.max_seconds);
+  task.require_memory("the network",
+                      kernel_bytes(shape.k, shape.n) + (task.row.budget >= 0 ? 0 : blueprint.build_bytes));
+  CaseKernels kernels = task.read_data(shape, construction->columns());
   if (blueprint.origin == SizeOrigin::kRefuted) task.warn(blueprint.note);
-  if (task.row.asked_sharpness == kMinimalSharpness) {
-    build.sharpness =
-        minimal_sharpness(*construction, target, build, evaluation_options_of(task.row), may_coarsen(task.row, false));
-    if (!build.sharpness) task.warn(kNoSharpnessFound);
-  }
-  BuiltNetwork built = construction->build(target, build);
-  task.warn(built.remark);
-  built.network = task.format_weights(std::move(built.network), &target);
-  if (const auto out = task.grid.one("out")) write_network_file(*out, *built.network);
+  Measured measured = measure(task.row, task.row, std::move(kernels),
+                              std::bind_front(&Construction::build, construction), Goal::kBuild);
+  if (const auto out = task.grid.one("out")) write_network_file(*out, *measured.network);
 
   task.add("construction", construction->name());
-  task.add("target_hash", kernel_hash(target));
-  task.add_size(*built.network);
-  task.add("sharpness", built.sharpness);
-  task.summary.network = std::move(built.network);
-  return std::move(task.summary);
+  task.add("target_hash", task.row.target_hash);
+  task.add_size();
+  task.add("sharpness", task.row.sharpness);
+  return task.finish(std::move(measured));
 }
 
 NetworkSummary evaluate_network(const std::filesystem::path& network, const NetworkOptions& options) {

@@ -9,8 +9,6 @@
 #include "beliefbench/targets/generators.hpp"
 #include "beliefbench/text/parse.hpp"
 #include "hdf5/file_format.hpp"
-#include "samples/sample_file.hpp"
-#include "system/input_file.hpp"
 
 namespace beliefbench {
 namespace {
@@ -50,10 +48,6 @@ const SampleOptions& checked_sample_options(const TargetRequest& request) {
     set_target_setting(scratch, name, get_target_setting(request, name), field_name(name));
   }
   return request.samples;
-}
-
-void require_sample_file(const std::filesystem::path& path) {
-  if (is_hdf5_file(path)) refuse_file(path, "is an HDF5 file, but a text file of samples or counts is needed here");
 }
 
 Kernel read_kernel_of_shape(const std::string& path, int k, int n) {
@@ -113,11 +107,13 @@ std::string get_target_setting(const TargetRequest& request, const std::string& 
 std::vector<std::string> idle_setting_warnings(const TargetRequest& request) {
   const bool has_settings =
       request.pseudocount > 0 || !(request.samples.inputs + request.samples.outputs + request.samples.counts).empty();
-  if (!has_settings || target_kind(request.target) == TargetKind::kSampleFile) return {};
+  if (!has_settings || target_kind(request) == TargetKind::kSampleFile) return {};
   return {request.target + ": is not a file of samples, so a choice of columns or a pseudocount does not change it"};
 }
 
-TargetKind target_kind(const std::string& target) {
+TargetKind target_kind(const TargetRequest& request) {
+  if (request.held) return TargetKind::kSampleFile;
+  const std::string& target = request.target;
   if (is_generator(target)) {
     canonical_generator(target);
     return TargetKind::kGenerator;
@@ -133,14 +129,14 @@ TargetKind target_kind(const std::string& target) {
 }
 
 std::optional<KernelShape> own_shape(const TargetRequest& request, std::optional<int> k) {
-  const TargetKind kind = target_kind(request.target);
+  const TargetKind kind = target_kind(request);
   if (kind == TargetKind::kGenerator) return std::nullopt;
   if (kind == TargetKind::kKernelFile) return read_kernel_shape(request.target);
-  return samples::read_shape(request.target, checked_sample_options(request), k);
+  return sample_shape({request.target, request.held}, checked_sample_options(request), {k});
 }
 
 LoadedTarget load_target(const TargetRequest& request, int k, int n, std::uint64_t seed) {
-  const TargetKind kind = target_kind(request.target);
+  const TargetKind kind = target_kind(request);
   if (kind == TargetKind::kSampleFile) {
     LoadedTarget loaded = load_target_counts(request, k, n);
     loaded.kernel = smooth_counts(std::move(loaded.kernel), request.pseudocount);
@@ -152,37 +148,14 @@ LoadedTarget load_target(const TargetRequest& request, int k, int n, std::uint64
 }
 
 LoadedTarget load_target_counts(const TargetRequest& request, int k, int n) {
-  if (target_kind(request.target) != TargetKind::kSampleFile) {
+  if (target_kind(request) != TargetKind::kSampleFile) {
     throw InputError(fmt::format("the target '{}' has no counts: it is not a text file of samples", request.target));
   }
-  samples::Counts read = samples::read_counts(request.target, checked_sample_options(request), {k, n});
-  LoadedTarget loaded{std::move(read.counts), std::move(read.warnings), std::move(read.reading)};
+  check_kernel_size(k, n);
+  Samples samples = read_samples({request.target, request.held}, checked_sample_options(request), {k, n, request.like});
+  LoadedTarget loaded{count_patterns(samples), samples.warnings, std::move(samples)};
   warn_of_unseen_inputs(request.target, loaded);
   return loaded;
-}
-
-LoadedTarget load_held_out_counts(const TargetRequest& request, const std::filesystem::path& path, int k, int n) {
-  require_sample_file(path);
-  const SampleOptions& options = checked_sample_options(request);
-  samples::Counts read = target_kind(request.target) == TargetKind::kSampleFile
-                             ? samples::read_counts_like(path, request.target, options, {k, n})
-                             : samples::read_counts(path, options, {k, n});
-  return {std::move(read.counts), std::move(read.warnings), std::move(read.reading)};
-}
-
-void check_held_out_apart(const std::filesystem::path& validation, const std::filesystem::path& test,
-                          const std::optional<Kernel>& validation_counts, const std::optional<Kernel>& test_counts) {
-  if (validation.empty() || test.empty()) return;
-  // Over very few patterns, two honest samples of one size can agree by chance.
-  constexpr std::size_t kFewPatterns = 2;
-  const bool same_counts =
-      test_counts && test_counts == validation_counts && test_counts->values().size() > kFewPatterns;
-  std::ifstream first = open_input(validation);
-  std::ifstream second = open_input(test);
-  using Bytes = std::istreambuf_iterator<char>;
-  if (!same_counts && !std::equal(Bytes(first), Bytes(), Bytes(second), Bytes())) return;
-  throw InputError(fmt::format("{} and {} hold the same samples, so the test would guide a choice",
-                               field_name("validation"), field_name("test")));
 }
 
 }  // namespace beliefbench

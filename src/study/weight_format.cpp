@@ -7,7 +7,7 @@
 
 namespace beliefbench {
 
-WeightFormat::WeightFormat(const ResultRow& row)
+WeightFormat::WeightFormat(const Case& row)
     : row_(row),
       is_open_(row.precision == kMinimalPrecision),
       precision_(is_open_ || row.precision.empty() ? Precision() : Precision::parse(row.precision)) {}

@@ -16,7 +16,7 @@ inline constexpr const char* kMinimalPrecision = "minimal";
 /// Gives networks the noise and the precision that a row asks for.
 class WeightFormat {
  public:
-  explicit WeightFormat(const ResultRow& row);
+  explicit WeightFormat(const Case& row);
 
   /// Whether settle() must come before apply().
   bool is_open() const { return is_open_; }
@@ -29,7 +29,7 @@ class WeightFormat {
   std::int64_t total_bits(std::int64_t parameters) const;
 
  private:
-  const ResultRow& row_;
+  const Case& row_;
   bool is_open_;
   Precision precision_;
 };

@@ -158,11 +158,12 @@ TEST_CASE("a fit with weight decay ends where the slope of the KL balances the d
 TEST_CASE("a fit that is cut short keeps its best weights and says so") {
   const Kernel target = generate_target("dirichlet", 0, 10, 1);
   FitOptions options;
-  SECTION("by time, inside its first sum") {
+  SECTION("unless it has made no step, and so has only random ones") {
     options.max_seconds = 1e-12;
-    const FitResult result = fit("dbn:3", target, options);
-    CHECK(result.cut_short_by == SearchLimit::kTime);
-    CHECK_THAT(result.remark, HasText("limit of 1e-12 s, before its first step"));
+    CHECK_THROWS_WITH(fit("dbn:3", target, options), HasText("did not make its first step in 1e-12 s"));
+    options = {};
+    options.stop_requested = [] { return true; };
+    CHECK_THROWS_AS(fit("dbn:3", target, options), Cancelled);
   }
   SECTION("by the limit on iterations, which a trial that converges does not reach") {
     const FitResult stopped = fit("rbm:3", target, with_effort(2, 5));

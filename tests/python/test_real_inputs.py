@@ -20,11 +20,26 @@ def inputs(repository, tmp_path):
     ("coded-1-2.csv", [1, 0, 0, 1, 0, 1, 1, 0]),
     ("names.arff --outputs b", [1, 3]),
     ("accent-forms.csv", [1, 0, 1, 2]),
+    ("annealer.csv --outputs a,b --counts num_occurrences", [900, 60, 30, 10]),
+    ("annealer-numbered.csv --n 2 --counts num_occurrences", [900, 60, 30, 10]),
+    ("sparse-shots.csv --counts shots", [900, 0, 0, 0, 0, 0, 0, 100]),
+    ("freq-in-hertz.csv --outputs left,right --counts none", [1, 1, 3, 1]),
+    ("hash-ids.csv --outputs a,b", [0, 1, 2, 1]),
+    ("numbered-header.csv --header yes", [2, 0, 0, 1]),
+    ("registers.csv", [900, 50, 40, 10]),
+    ("none-word.csv --missing drop", [0, 2, 0, 0]),
+    ("counts.json", [520, 10, 5, 465]),
+    ("series.csv --counts 2", [520, 10, 5, 465]),
+    ("count-and-share.csv --outputs bitstring", [520, 0, 0, 480]),
 ])
 def test_samples(beliefbench, tmp_path, arguments, weights):
     beliefbench("target --out target.h5 --target", arguments)
     with h5py.File(tmp_path / "target.h5") as file:
         np.testing.assert_allclose(file["kernel"][0], np.array(weights) / sum(weights))
+
+
+def test_a_first_sample_that_could_number_the_columns_gets_a_warning(beliefbench):
+    assert "--header yes" in beliefbench("target --target numbered-header.csv").stderr
 
 
 def test_target_says_how_it_read_the_file(beliefbench):
@@ -42,6 +57,13 @@ def test_target_says_how_it_read_the_file(beliefbench):
     ("target --target counts-named-obs.csv --n 2", ["--counts Obs", "--counts none"]),
     ("run --target counts-named-obs.csv --n 2", ["--counts Obs"]),
     ("run --target coded-1-2.csv --validation coded-1-2.csv --test ./coded-1-2.csv", ["--validation and --test"]),
+    ("target --target annealer.csv --outputs a,b", ["--counts num_occurrences", "--counts none"]),
+    ("target --target annealer-numbered.csv --n 2", ["--counts num_occurrences", "--counts none"]),
+    ("target --target sparse-shots.csv --outputs state", ["--counts shots", "--counts none"]),
+    ("target --target freq-in-hertz.csv --outputs left,right", ["--counts freq", "--counts none"]),
+    ("target --target hex-keys.csv", ["line 2", "bit strings"]),
+    ("target --target series.csv", ["--counts 2"]),
+    ("target --target count-and-share.csv", ["--outputs bitstring"]),
     ("target --target lzf.h5", ["LZF filter"]),
     ("compare other-format.old.json other-format.new.json", ["no time in it"]),
     ("history add history.h5 other-format.old.json --commit a --machine m", ["no time in it"]),

@@ -1,7 +1,6 @@
-#include "samples/sample_file.hpp"
-
 #include <utility>
 
+#include "beliefbench/samples/samples.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -10,14 +9,14 @@ namespace {
 
 using Values = std::vector<double>;
 
-Counts read_text(const std::string& text, const SampleOptions& options = {}) {
+Samples read_text(const std::string& text, const SampleOptions& options = {}, const SampleChoice& choice = {}) {
   const testing::Sandbox box;
-  const auto path = box.write("data.csv", text);
-  return read_counts(path, options, read_shape(path, options, std::nullopt));
+  return read_samples({box.write("data.csv", text)}, options, choice);
 }
 
-Values values_of(const Counts& read) {
-  return {read.counts.values().begin(), read.counts.values().end()};
+Values values_of(const Samples& read) {
+  const Kernel counts = count_patterns(read);
+  return {counts.values().begin(), counts.values().end()};
 }
 
 Values counts_in(const std::string& text, const SampleOptions& options = {}) {
@@ -78,7 +77,7 @@ TEST_CASE("columns are picked by name or number, the first being bit 0") {
 
 TEST_CASE("only a gap in a chosen column drops a row, and the coding of words is shown") {
   const std::string text = "party,a,b\nrepublican,y,?\ndemocrat,n,y\nNA,y,y\n#N/A,y,y\ndemocrat,n\n";
-  const Counts read = read_text(text, picking("party", "a", "drop"));
+  const Samples read = read_text(text, picking("party", "a", "drop"));
   CHECK(values_of(read) == Values{1, 0, 0, 1});
   REQUIRE(read.warnings.size() == 2);
   CHECK_THAT(read.warnings[0], HasText("column 1 ('party') is coded democrat = 0, republican = 1"));
@@ -88,7 +87,7 @@ TEST_CASE("only a gap in a chosen column drops a row, and the coding of words is
 TEST_CASE("what is wrong or ambiguous is refused with its line and cause") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"0,1\n1,2\n1,0\n", "line 2: column 2: '2' is not a bit"},
-      {"0,x\n1,0\n1,0\n", "line 1: column 2: 'x' is not a bit"},
+      {"0,x\n1,0\n1,0\n", "line 1: the row that starts with '0' is partly unlike"},
       {"0,1\n1,0\n2,1\n", "line 3: column 1: '2' is not a bit"},
       {"0,1,2\n1,0,1\n0,1,0\n", "line 1: column 3: '2' is not a bit"},
       {"a,b\n4,3\n0,1\n1,1\n", "line 2: column 1 ('a'): '4' is not a bit"},
@@ -119,7 +118,9 @@ TEST_CASE("what is wrong or ambiguous is refused with its line and cause") {
       {"0\n" + std::string(2'000'000, '1'), "line 2: the line is longer than the limit"},
       {std::string(20'000, '1'), "limit of 10000 columns"},
       {std::string(20'000, ',') + "1", "limit of 10000 columns"},
-      {std::string(40, '1'), "n + k may be at most 30"},
+      {"{\"00\": 1, \"01\": [2]}", "'01' has no number"},
+      {"{\"00\": 1,", "starts as JSON, but is not"},
+      {"{}", "no samples"},
   };
   for (const auto& each : cases) {
     CAPTURE(each.first.substr(0, 80));
@@ -133,7 +134,7 @@ TEST_CASE("a first sample of m above f is not taken for a header") {
 }
 
 TEST_CASE("the option header settles what the file cannot") {
-  CHECK(read_text("c,d,e,f\nt,t,f,f\nf,f,t,t\n").counts(0, 3) == 1);
+  CHECK(counts_in("c,d,e,f\nt,t,f,f\nf,f,t,t\n")[3] == 1);
   CHECK(counts_in("0,1\n1,1\n", {"", "", "error", "yes"}) == Values{0, 0, 0, 1});
   CHECK(counts_in("y,n\n1,1\n", {"", "", "error", "yes"}) == Values{0, 0, 0, 1});
   CHECK(counts_in("y,n\n1,1\n", {"", "", "error", "no"}) == Values{0, 1, 0, 1});
@@ -146,16 +147,16 @@ TEST_CASE("counts may group their digits where that is not ambiguous") {
 }
 
 TEST_CASE("held-out samples take the columns and the coding of the training file") {
-  const testing::Sandbox box;
-  const auto training = box.write("train.csv", "pet,a,b\ndog,0,1\ncat,1,1\n");
+  const BitColumns columns = read_text("pet,a,b\ndog,0,1\ncat,1,1\n", picking("pet", ""), {1, 1}).columns;
   const auto held_out = [&](const std::string& text) {
-    return values_of(read_counts_like(box.write("test.csv", text), training, picking("pet", ""), {1, 1}));
+    return values_of(read_text(text, picking("pet", ""), {1, 1, columns, true}));
   };
+  CHECK(held_out("x0,y0\n0,1\n") == Values{0, 0, 1, 0});
   CHECK(held_out("a,b,pet\nno,yes,dog\nno,no,dog\n") == Values{0, 0, 2, 0});
   CHECK(held_out("dog,1,0\n") == Values{0, 0, 0, 1});
   CHECK_THROWS_WITH(held_out("pet,a,b\nfox,0,0\n"), HasText("line 2: column 1 ('pet'): 'fox' is not a bit"));
-  CHECK_THROWS_WITH(held_out("pet,b\ndog,0\n"), HasText("lacks column 2 ('a')"));
-  CHECK_THROWS_WITH(held_out("dog,0\n"), HasText("has 2 columns of bits"));
+  CHECK_THROWS_WITH(held_out("pet,b\ndog,0\n"), HasText("lacks the column 'a'"));
+  CHECK_THROWS_WITH(held_out("dog,0,1,1\n"), HasText("has 4 columns of bits"));
 }
 
 TEST_CASE("Windows-1252 is read, beside UTF-8 too, and UTF-16 needs its mark") {
@@ -203,7 +204,12 @@ TEST_CASE("a table of counts that does not say so is never taken for samples") {
   }
   // Samples repeat patterns, or have too many to expect that.
   CHECK(counts_in("a,age\n0,31\n1,45\n1,27\n", picking("", "a")) == Values{1, 2});
-  CHECK(counts_in("a,b,c,d,e,age\n0,1,0,1,1,31\n1,1,0,0,0,45\n1,0,1,0,1,27\n", picking("", "a")) == Values{1, 2});
+  std::string wide = "a,b,c,d,e,f,g,h,i,j,k,l,age\n";
+  for (unsigned row = 0; row < 32; ++row) {
+    for (unsigned bit = 0; bit < 12; ++bit) wide += ((row * 1237 >> bit) & 1U) != 0 ? "1," : "0,";
+    wide += std::to_string(20 + row) + "\n";
+  }
+  CHECK(counts_in(wide, picking("", "a")) == Values{16, 16});
 }
 
 TEST_CASE("columns coded 1 and 2 are read, constant ones too") {
@@ -212,9 +218,34 @@ TEST_CASE("columns coded 1 and 2 are read, constant ones too") {
   CHECK(counts_in("sex,ill\n1,0\n2,1\n2,1\n") == Values{1, 0, 0, 2});
   CHECK_THROWS_WITH(read_text("a,b,c\n1,0,1\n2,1,1\n2,1,1\n"), HasText("could be either bit"));
   CHECK_THROWS_WITH(read_text("a\n1\n2\n0\n"), HasText("line 3: column 1 ('a'): '2' is not a bit"));
-  const testing::Sandbox box;
-  const auto training = box.write("train.csv", "a\n2\n1\n2\n");
-  CHECK(values_of(read_counts_like(box.write("test.csv", "a\n1\n1\n"), training, {}, {0, 1})) == Values{2, 0});
+  CHECK(values_of(read_text("a\n1\n1\n", {}, {0, 1, read_text("a\n2\n1\n2\n").columns})) == Values{2, 0});
+}
+
+TEST_CASE("the names of units do not mix with columns that happen to have such names") {
+  const BitColumns columns = read_text("x0,x1,x2\n0,1,0\n1,0,1\n", {}, {1}).columns;
+  CHECK(values_of(read_text("y0,x0,x1\n1,0,0\n", {}, {1, 2, columns})) == Values{0, 0, 0, 0, 1, 0, 0, 0});
+}
+
+TEST_CASE("rows may be wider than any kernel, and keep their counts and names") {
+  std::string header;
+  std::string row;
+  for (int column = 0; column < 1000; ++column) {
+    header += "v" + std::to_string(column) + ",";
+    row += column % 7 == 0 ? "1," : "0,";
+  }
+  const Samples read = read_text(header + "count\n" + row + "3\n" + row + "4\n");
+  REQUIRE(read.columns.size() == 1000);
+  CHECK(read.columns[999].name == "v999");
+  CHECK(read.counts == Values{7});
+  for (std::size_t column = 0; column < 1000; ++column) REQUIRE(read.bit(0, column) == (column % 7 == 0));
+  CHECK_THROWS_WITH(count_patterns(read), HasText("n + k may be at most 30"));
+}
+
+TEST_CASE("columns in memory read like a file") {
+  const auto held = std::make_shared<const std::vector<HeldColumn>>(
+      std::vector<HeldColumn>{{"pet", {"dog", "cat"}, {0, 1, 0, -1}}, {"count", {"1.250", "2"}, {0, 1, 1, 1}}});
+  CHECK(values_of(read_samples({"frame", held}, picking("", "", "drop"))) == Values{2, 3.25});
+  CHECK_THROWS_WITH(read_samples({"frame", held}, {}), HasText("frame, row 4: column 1 ('pet') has a missing value"));
 }
 
 }  // namespace beliefbench::samples

@@ -2,7 +2,7 @@
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/numerics/random.hpp"
-#include "samples/sample_file.hpp"
+#include "beliefbench/samples/samples.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -103,7 +103,7 @@ class RandomFile {
 };
 
 Kernel counts_of_file(const std::filesystem::path& path) {
-  return read_counts(path, {}, read_shape(path, {}, std::nullopt)).counts;
+  return count_patterns(read_samples({path}, {}));
 }
 
 }  // namespace

@@ -15,7 +15,8 @@ TEST_CASE("the minimal sharpness meets the tolerance, and a little less does not
     BuildOptions options;
     options.tolerance = 1e-3;
     const double by_union_bound = construction->build(target, options).sharpness;
-    const double least = minimal_sharpness(*construction, target, options, {}).value();
+    const double least =
+        minimal_sharpness(std::bind_front(&Construction::build, construction), target, options, {}).value();
     const auto error_at = [&](double sharpness) {
       options.sharpness = sharpness;
       return distance(target, evaluate(*construction->build(target, options).network).kernel).tv;
@@ -28,5 +29,6 @@ TEST_CASE("the minimal sharpness meets the tolerance, and a little less does not
 
 TEST_CASE("no sharpness mends the counterexample to Theorem 8") {
   const Kernel target(1, 2, {0.5, 0, 0, 0.5, 0, 0.5, 0.5, 0});
-  CHECK_FALSE(minimal_sharpness(*builtin_constructions().get("montufar-trainable"), target, {}, {}));
+  CHECK_FALSE(minimal_sharpness(
+      std::bind_front(&Construction::build, builtin_constructions().get("montufar-trainable")), target, {}, {}));
 }

@@ -111,6 +111,8 @@ class Construction {
   virtual std::string content_hash() const { return "?"; }
   /// For one that exists at a single size, which is then a study's default.
   virtual std::optional<KernelShape> only_shape() const { return std::nullopt; }
+  /// For one whose network was made from samples: other samples are matched to their columns.
+  virtual BitColumns columns() const { return {}; }
 };
 
 /// One whose networks depend on nothing but the program and the arguments of build().

@@ -38,6 +38,9 @@ class Costly : public TooLarge {
   Costly() : TooLarge("the evaluation needs more than " + field_name("max_extra_work")) {}
 };
 
+/// Past this `error_bound` a computed kernel says too little of the true one to be kept, or to take logarithms of.
+inline constexpr double kLoosestBound = 0.01;
+
 struct Evaluation {
   Kernel kernel;
   /// A proven bound on the total variation between `kernel` and the network's true kernel, in the worst row.

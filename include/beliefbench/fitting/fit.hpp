@@ -68,7 +68,7 @@ struct FitResult {
 
 /// Minimises the mean over inputs of KL(target || network) over all weights of "shallow:M", "rbm:M" or "dbn:LAYERS".
 /// Unless time or a request ends it, the result has the same bits on any number of threads. Throws TooLarge if the sums
-/// over hidden states would not fit in memory.
+/// over hidden states would not fit in memory, or time ends before the first step; Cancelled if a request does.
 FitResult fit(std::string_view architecture, const Kernel& target, const FitOptions& options = {});
 
 /// The same for a network of any shape. The first start is its weights, and any others add noise to them.

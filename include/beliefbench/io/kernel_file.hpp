@@ -7,7 +7,8 @@
 
 namespace beliefbench {
 
-/// Kernel files, as docs/formats.md describes them. Writers replace a file atomically. All throw InputError.
+/// Kernel files, as docs/formats.md describes them. Writers replace a file atomically. All throw InputError,
+/// also if the kernel's error bound is over kLoosestBound.
 
 void write_kernel_file(const std::filesystem::path& path, const Kernel& kernel);
 /// Adds the attributes `error_bound`, `method` and `eval_seconds`.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "beliefbench/model/bit_column.hpp"
 #include "beliefbench/model/layer.hpp"
 
 namespace beliefbench {
@@ -42,6 +43,9 @@ class Network {
 
   /// The job of fill(), on a buffer that already has the shape of the layers from `first` on and holds zeros.
   virtual void write_layers(std::size_t first, LayerBuffer& buffer) const = 0;
+
+  /// Those of the samples that it was made from, if any.
+  BitColumns columns;
 };
 
 /// Throws InputError, naming the cause, unless the widths agree with k, n and the RBM.

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include "beliefbench/fitting/fit.hpp"
 #include "beliefbench/model/table.hpp"
+#include "beliefbench/samples/samples.hpp"
 #include "beliefbench/study/settings.hpp"
 
 namespace beliefbench {
@@ -26,6 +28,8 @@ struct NetworkOptions {
   /// checked.
   const Kernel* target = nullptr;
   std::shared_ptr<const Network> start = nullptr;
+  /// In memory, in place of the settings "target", "test" and "validation".
+  std::map<std::string, SampleSource> samples = {};
 };
 
 /// Named as the columns of a results file are.
@@ -40,7 +44,7 @@ struct NetworkSummary {
   std::vector<NetworkFigure> figures;
   /// The one that was built, opened or fitted.
   std::unique_ptr<Network> network;
-  /// The target that was made, or the network's kernel if it was evaluated.
+  /// The target that was made, or the network's kernel if it was evaluated to within kLoosestBound.
   std::optional<Kernel> kernel;
 };
 

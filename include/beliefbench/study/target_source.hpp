@@ -1,14 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "beliefbench/io/kernel_file.hpp"
 #include "beliefbench/model/kernel.hpp"
-#include "beliefbench/samples/sample_options.hpp"
+#include "beliefbench/samples/samples.hpp"
 
 namespace beliefbench {
 
@@ -18,6 +18,10 @@ struct TargetRequest {
   std::string target = "dirichlet";
   SampleOptions samples = {};
   double pseudocount = 0;
+  /// Samples in memory, which `target` then only names.
+  std::shared_ptr<const std::vector<HeldColumn>> held = nullptr;
+  /// The columns that samples are matched to: see SampleChoice.
+  BitColumns like = {};
 
   bool operator==(const TargetRequest&) const = default;
 };
@@ -36,7 +40,7 @@ std::vector<std::string> idle_setting_warnings(const TargetRequest& request);
 enum class TargetKind { kGenerator, kKernelFile, kSampleFile };
 
 /// Also checks a generator's parameter, and that a file can be read.
-TargetKind target_kind(const std::string& target);
+TargetKind target_kind(const TargetRequest& request);
 
 /// A file's own size, or nothing for a generator. With `k`, a sample file's n is that of the columns left. Reads only
 /// the start of the file.
@@ -47,7 +51,7 @@ struct LoadedTarget {
   /// Lines for standard error: word codings, dropped rows, inputs that never occur.
   std::vector<std::string> warnings;
   /// For a file of samples.
-  std::optional<SampleReading> reading = {};
+  std::optional<Samples> samples = {};
 };
 
 /// Throws Unsupported if a file has no target of this size. Only generators use the seed.
@@ -55,14 +59,5 @@ LoadedTarget load_target(const TargetRequest& request, int k, int n, std::uint64
 
 /// The raw counts of a target that is a sample file, for smooth_counts().
 LoadedTarget load_target_counts(const TargetRequest& request, int k, int n);
-
-/// The raw counts of other samples of the same variables. If the target is a sample file too, its columns are found
-/// here by name where both files have a header, and its words keep their coding.
-LoadedTarget load_held_out_counts(const TargetRequest& request, const std::filesystem::path& path, int k, int n);
-
-/// Throws InputError if the test samples are the validation samples, and so would guide a choice. Their counts are
-/// given if they were read.
-void check_held_out_apart(const std::filesystem::path& validation, const std::filesystem::path& test,
-                          const std::optional<Kernel>& validation_counts, const std::optional<Kernel>& test_counts);
 
 }  // namespace beliefbench

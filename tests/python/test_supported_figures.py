@@ -1,0 +1,97 @@
+"""A single network's figures are about the right columns, and are given only where they can be trusted."""
+
+import json
+import math
+
+import h5py
+import pytest
+from results_reader import column
+
+TRAINING = "pet,ill\n" + "dog,yes\n" * 6 + "cat,yes\ncat,no\n"
+
+
+@pytest.fixture
+def figures(beliefbench):
+    return lambda arguments: json.loads(beliefbench(arguments, "--format json").stdout)
+
+
+@pytest.fixture
+def trained(beliefbench, tmp_path):
+    (tmp_path / "train.csv").write_text(TRAINING)
+    beliefbench("build --construction gray --target train.csv --out net.h5")
+
+
+@pytest.mark.parametrize("text", [
+    "pet,ill\ndog,yes\n",
+    "note,ILL,pet\nanything,1,Dog\n",
+    "dog,yes\ndog,yes\n",
+    "x1,x0\n1,1\n",
+])
+@pytest.mark.parametrize("making", [
+    "build --construction gray --target train.csv",
+    "build --construction file:net.h5 --precision float64",
+    "fit --architecture rbm:2 --target train.csv",
+])
+def test_a_network_finds_and_codes_the_columns_that_it_was_made_from(beliefbench, figures, trained, tmp_path, making,
+                                                                     text):
+    (tmp_path / "test.csv").write_text(text)
+    beliefbench(making, "--out made.h5")
+    assert figures("eval made.h5 --test test.csv")["test_log_likelihood"] == pytest.approx(math.log(0.75), abs=1e-3)
+
+
+def test_a_target_is_matched_to_the_network_too(beliefbench, figures, trained, tmp_path):
+    (tmp_path / "swapped.csv").write_text("".join(",".join(line.split(",")[::-1]) + "\n" for line in TRAINING.split()))
+    assert figures("eval net.h5 --target swapped.csv")["error_tv"] < 1e-6
+    assert figures("fit --from net.h5 --target swapped.csv --out again.h5")["iteration"] == 0
+    beliefbench("run --construction file:net.h5,gray --target swapped.csv")
+    assert column(tmp_path / "results.h5", "status") == ["ok", "ok"]
+
+
+def test_other_columns_are_refused_until_they_are_named(beliefbench, figures, trained, tmp_path):
+    (tmp_path / "test.csv").write_text("a,b\n1,1\n")
+    message = beliefbench("eval net.h5 --test test.csv", code=2).stderr
+    assert "lacks the column 'pet'" in message and "--outputs" in message
+    assert figures("eval net.h5 --test test.csv --outputs a,b")["test_log_likelihood"] == pytest.approx(
+        math.log(0.75), abs=1e-5)
+
+
+def test_a_replaced_network_keeps_no_columns_of_the_old_one(beliefbench, trained, tmp_path):
+    with h5py.File(tmp_path / "net.h5") as file:
+        assert list(file["columns/name"].asstr()) == ["pet", "ill"]
+    beliefbench("build --construction gray --n 2 --out net.h5")
+    with h5py.File(tmp_path / "net.h5") as file:
+        assert "columns" not in file
+
+
+def test_a_fit_without_a_step_leaves_the_old_network(beliefbench, trained, tmp_path):
+    before = (tmp_path / "net.h5").read_bytes()
+    done = beliefbench("fit --architecture dbn:3 --n 10 --max-seconds 1e-9 --out net.h5", code=2)
+    assert "first step" in done.stderr and "--max-seconds" in done.stderr
+    assert (tmp_path / "net.h5").read_bytes() == before
+
+
+@pytest.fixture
+def loose(tmp_path):
+    """An RBM whose input 1 is too rare for floating point, so that nothing can be conditioned on it."""
+    with h5py.File(tmp_path / "loose.h5", "w") as file:
+        file.attrs.update(k=1, n=1)
+        file["rbm/weights"], file["rbm/hidden_biases"] = [[0.0, 0.0]], [0.0]
+        file["rbm/visible_biases"], file["layers/widths"] = [-2000.0, -4.7], [2]
+    (tmp_path / "test.csv").write_text("y,x,count\n1,1,5\n0,0,3\n")
+
+
+def test_a_loose_bound_supports_no_figure(beliefbench, figures, loose, tmp_path):
+    found = figures("eval loose.h5 --target uniform --test test.csv")
+    assert found["error_bound"] > 0.5
+    assert not found.keys() & {"error_tv", "error_tv_mean", "error_kl", "error_max_abs", "test_log_likelihood"}
+    beliefbench("run --construction file:loose.h5 --target uniform --test test.csv")
+    assert column(tmp_path / "results.h5", "status") == ["unresolved"]
+    assert all(math.isnan(column(tmp_path / "results.h5", name)[0]) for name in ("error_kl", "test_log_likelihood"))
+
+
+def test_a_loose_kernel_is_neither_written_nor_taken_as_a_target(beliefbench, loose, tmp_path):
+    assert "error bound" in beliefbench("eval loose.h5 --out kernel.h5", code=2).stderr
+    assert not (tmp_path / "kernel.h5").exists()
+    with h5py.File(tmp_path / "kernel.h5", "w") as file:
+        file["kernel"], file.attrs["error_bound"] = [[0.5, 0.5]], 1.0
+    assert "error bound" in beliefbench("target --target kernel.h5", code=2).stderr
