@@ -5,6 +5,7 @@
 #   build        the program          test         the tests
 #   python       the Python package   extras       other programs that some tests use, and skip without
 #   lint         scripts/lint.sh      experiments  bench/tracking
+#   fuzz         scripts/fuzz.sh
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
@@ -22,6 +23,7 @@ declare -A groups=(
   [extras]="openmpi-bin:mpirun texlive-latex-base:pdflatex texlive-latex-recommended: dpkg-dev: file:file graphviz:dot"
   [experiments]="libbenchmark-tools: python3-scipy:"
   [lint]="clang-format: clang-tidy: libomp-dev: shellcheck:shellcheck flake8: mypy: eslint: esbuild:esbuild"
+  [fuzz]="clang:clang++ libclang-rt-dev: libomp-dev:"
 )
 
 wanted=()

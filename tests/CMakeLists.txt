@@ -41,6 +41,12 @@ foreach(file IN LISTS programs)
   target_link_libraries(${name} PRIVATE beliefbench)
 endforeach()
 
+# Only scripts/fuzz.sh builds this, with Clang.
+add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/readers.cpp)
+beliefbench_configure(fuzz_readers)
+target_include_directories(fuzz_readers PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(fuzz_readers PRIVATE beliefbench fmt::fmt -fsanitize=fuzzer)
+
 # These play the user's part with other programs: h5py, pandas, LaTeX, mpirun, CMake.
 file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
 if(NOT BELIEFBENCH_BUILD_PYTHON)
