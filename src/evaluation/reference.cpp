@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numerics/checkpoint.hpp"
 #include "numerics/exact_sum.hpp"
 
 namespace beliefbench::evaluation {
@@ -19,6 +20,7 @@ LongDistribution visible_by_definition(const Rbm& rbm) {
   LongMass logs(state_count(static_cast<int>(rbm.visible())));
   long double size = 0;
   for (State state = 0; state < logs.size(); ++state) {
+    if (state % 1024 == 0) checkpoint();
     for (std::size_t input = 0; input < rbm.visible(); ++input) {
       logs[state] += bit_of(state, static_cast<int>(input)) * rbm.visible_biases[input];
     }
@@ -52,6 +54,7 @@ void apply_by_definition(const Layer& layer, LongDistribution& distribution) {
   ExactSum sum;
   for (State above = 0; above < distribution.mass.size(); ++above) {
     if (distribution.mass[above] == 0) continue;
+    checkpoint();
     product[0] = distribution.mass[above];
     for (std::size_t unit = 0; unit < layer.units; ++unit) {
       sum.add(layer.biases[unit]);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <utility>
 
@@ -11,6 +12,7 @@
 #include "beliefbench/numerics/random.hpp"
 #include "beliefbench/targets/generators.hpp"
 #include "evaluation/networks.hpp"
+#include "numerics/checkpoint.hpp"
 
 namespace beliefbench::testing {
 namespace {
@@ -296,6 +298,14 @@ TEST_CASE("an RBM that lacks memory says so, and does not visit every state for 
   const auto network = builtin_constructions().get("rbm")->build(generate_target("dirichlet", 0, 12, 1), {}).network;
   CHECK_THROWS_WITH(evaluate(*network, {Method::kAuto, 1e-12, 70'000}),
                     HasText("the RBM needs") && HasText("max_bytes"));
+}
+
+TEST_CASE("the reference method can be stopped within a layer") {
+  std::atomic<int> checks = 0;
+  const CheckpointScope scope([&] {
+    if (++checks > 100) throw Cancelled();
+  });
+  CHECK_THROWS_AS(evaluate(StoredNetwork(0, 2, std::nullopt, {0, 10, 2}), {Method::kReference}), Cancelled);
 }
 
 TEST_CASE("limits and methods that do not apply are refused by name") {
