@@ -22,7 +22,7 @@ struct HeldKernel {
 
 py::dict figures_of(const NetworkSummary& summary, py::list& notes) {
   py::dict figures;
-  for (const auto& [name, value, caveat] : summary.figures) {
+  for (const auto& [name, value, caveat, is_timing] : summary.figures) {
     const auto* text = std::get_if<std::string>(&value);
     figures[to_text(name)] = text != nullptr ? py::object(to_text(*text)) : py::cast(value);
     if (!caveat.empty()) notes.append(to_text(name) + py::str(" ") + to_text(caveat));

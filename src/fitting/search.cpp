@@ -103,8 +103,7 @@ class Search {
       if (trial > last_needed_ || should_settle()) throw TrialEnded();
     };
     const auto on_step = [&](int iteration, const Candidate& candidate) {
-      if (iteration > 0) has_stepped_ = true;
-      report(iteration, candidate);
+      if (iteration > 0) report(iteration, candidate);
       checkpoint();
     };
     // Validation chooses the decay itself, and weights that were given should stay near where they are.
@@ -134,6 +133,7 @@ class Search {
   }
 
   void report(int iteration, const Candidate& candidate) {
+    has_stepped_ = true;
     if (!options_.on_progress) return;
     const std::lock_guard lock(mutex_);
     if (candidate.score < shown_.score) shown_ = {{}, candidate.figures, candidate.score};

@@ -10,7 +10,7 @@ namespace beliefbench {
 std::string render_figures(std::span<const NetworkFigure> figures, Format format) {
   if (format == Format::kJson) {
     Sheet sheet{.rows = {{}}};
-    for (const auto& [name, value, caveat] : figures) {
+    for (const auto& [name, value, caveat, is_timing] : figures) {
       sheet.columns.push_back({name});
       const SheetCell cell = reporting::stored_cell(value);
       sheet.rows[0].push_back(caveat.empty() ? cell
@@ -19,9 +19,8 @@ std::string render_figures(std::span<const NetworkFigure> figures, Format format
     return json_of_row(sheet, 0);
   }
   std::string lines;
-  for (const auto& [name, value, caveat] : figures) {
-    const std::string text =
-        name.ends_with("_seconds") ? fmt::format("{:.3g}", std::get<double>(value)) : cell_text(value);
+  for (const auto& [name, value, caveat, is_timing] : figures) {
+    const std::string text = is_timing ? fmt::format("{:.3g}", std::get<double>(value)) : cell_text(value);
     lines += fmt::format("{:<20} {}{}\n", name, printable(text), caveat.empty() ? "" : fmt::format(" ({})", caveat));
   }
   return lines;

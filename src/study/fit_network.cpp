@@ -107,7 +107,7 @@ NetworkSummary fit_network(const NetworkOptions& options) {
   task.add("restart", result->restart);
   task.add("iteration", result->iteration);
   task.add("weight_decay", result->weight_decay);
-  task.add("fit_seconds", fit_seconds);
+  task.add_timing("fit_seconds", fit_seconds);
   if (task.row.method.empty()) return task.finish(std::move(measured));
   task.add("method", task.row.method);
   task.add_errors();

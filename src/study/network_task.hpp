@@ -46,6 +46,7 @@ class NetworkTask {
   CaseKernels read_data(KernelShape shape, BitColumns like);
 
   void add(std::string name, Cell value, std::string caveat = {});
+  void add_timing(std::string name, double seconds) { summary.figures.push_back({std::move(name), seconds, {}, true}); }
   void add_logarithm(std::string name, double value, bool may_be_off);
   /// These two add what measure() has put in the row.
   void add_size();

@@ -35,7 +35,7 @@ NetworkSummary evaluate_opened(const std::function<std::unique_ptr<Network>()>& 
 
   task.add_size();
   task.add("method", task.row.method);
-  task.add("eval_seconds", task.row.eval_seconds);
+  task.add_timing("eval_seconds", task.row.eval_seconds);
   task.add_errors();
   return task.finish(std::move(measured));
 }

@@ -64,9 +64,9 @@ TEST_CASE("a fit that runs out of time or is interrupted saves its best weights"
   const Sandbox sandbox;
   const std::string endless = "fit --architecture rbm:4 --n 10 --restarts 1000000 --out net.h5";
   SECTION("time") {
-    const CommandResult outcome = sandbox.run(endless + " --max-seconds 0.05");
+    const CommandResult outcome = sandbox.run(endless + " --max-seconds 0.5");
     CHECK(outcome.exit_code == 0);
-    CHECK_THAT(outcome.err, HasText("cut short by the limit of 0.05 s"));
+    CHECK_THAT(outcome.err, HasText("cut short by the limit of 0.5 s"));
   }
   SECTION("a signal") {
     const CommandResult outcome = sandbox.shell("'" + testing::program_path().string() + "' " + endless +
@@ -77,11 +77,12 @@ TEST_CASE("a fit that runs out of time or is interrupted saves its best weights"
   CHECK(printed(sandbox.run("eval net.h5"), "parameters") == 54);
 }
 
-TEST_CASE("fit does not spend far more than its time limit on measuring the error") {
+TEST_CASE("fit keeps its network if the error cannot be measured within the limits") {
   const Sandbox sandbox;
-  const CommandResult outcome =
-      sandbox.run("fit --architecture dbn:4 --n 19 --max-seconds 0.01 --threads 1 --out net.h5");
-  CHECK(printed(outcome, "layers") == 4);
+  const CommandResult outcome = sandbox.run(
+      "fit --architecture dbn:3 --n 18 --target point --restarts 1 --iterations 1 --method reference --max-seconds 30 "
+      "--out net.h5");
+  CHECK(printed(outcome, "layers") == 3);
   CHECK_THAT(outcome.err, HasText("the error is not measured"));
   CHECK(std::filesystem::exists(sandbox.path("net.h5")));
 }

@@ -205,7 +205,9 @@ TEST_CASE("fitted architectures are constructions") {
 
   BuildOptions options;
   options.max_seconds = 1e-12;
-  const BuiltNetwork hurried = registry.get("rbm:5")->build(target, options);
+  CHECK_THROWS_AS(registry.get("rbm:5")->build(target, options), TooLarge);
+  options.max_seconds = 0.5;
+  const BuiltNetwork hurried = registry.get("rbm:1:restarts=1000000")->build(target, options);
   CHECK(hurried.cut_short_by == SearchLimit::kTime);
   CHECK_THAT(hurried.remark, HasText("cut short"));
   options.budget = 28;

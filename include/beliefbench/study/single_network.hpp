@@ -38,6 +38,8 @@ struct NetworkFigure {
   Cell value;
   /// Why it may be far off, or nothing.
   std::string caveat = {};
+  /// Whether only its first digits would repeat.
+  bool is_timing = false;
 };
 
 struct NetworkSummary {
