@@ -9,20 +9,17 @@
 
 namespace beliefbench::cli {
 
-// Each is defined in the file of its name, and those on a single network in network_commands.cpp.
+// Each is defined in the file of its name, and the tasks on a single network in network_commands.cpp.
 Command run_command();
-Command table_command();
-Command export_command();
-Command report_command();
 Command merge_command();
-Command build_command();
-Command eval_command();
+std::vector<Command> results_commands();
 Command target_command();
+Command build_command();
 Command fit_command();
+Command eval_command();
 Command sample_command();
 Command show_command();
-Command bounds_command();
-Command verify_command();
+std::vector<Command> theory_commands();
 Command compare_command();
 Command history_command();
 
@@ -31,12 +28,12 @@ std::vector<Command> all_commands() {
                          serve_case(invocation.registry);
                          return kSuccess;
                        }};
-  auto all = with_group<Command>({}, "Studies",
-                                 {run_command(), table_command(), export_command(), report_command(), merge_command()});
+  auto all = with_group<Command>({}, "Studies", {run_command(), merge_command()});
+  all = with_group(all, "Results", results_commands());
   all =
       with_group(all, "One network",
                  {target_command(), build_command(), fit_command(), eval_command(), sample_command(), show_command()});
-  all = with_group(all, "Theory", {bounds_command(), verify_command()});
+  all = with_group(all, "Theory", theory_commands());
   all = with_group(all, "Regressions", {compare_command(), history_command()});
   return with_group(all, "", {worker});
 }

@@ -72,21 +72,24 @@ int run_compare(const Invocation& invocation) {
 }  // namespace
 
 Command compare_command() {
+  std::vector<Option> options = with_criteria_options({
+      {"OLD", "A file of measurements or a history; with --run, a program", Option::kRequired},
+      {"NEW", "Another of the same kind; after a history, a file of measurements", Option::kRequired},
+      format_option(comparison_formats()),
+      {"--strict", "Also exit 1 if a figure is inconclusive or a case has vanished", Option::kSwitch},
+      {"--exit-inconclusive", "The exit code if nothing fails but a figure is inconclusive (default 0)"},
+  });
+  options = with_group(options, "Against a history",
+                       {{"--machine", "The machine whose commits count (default: the one that NEW names)"},
+                        {"--last", "How many of the newest commits to look at (default 100)"}});
+  options =
+      with_group(options, "Running two programs",
+                 {{"--run", "Run two builds of a Google Benchmark suite or of beliefbench in turn", Option::kSwitch},
+                  {"--args", "Arguments for both suites, or for `run`, in one quoted string"},
+                  {"--max-seconds", "The time for the whole comparison (default 300)"},
+                  {"--sample-seconds", "The length of one sample of a suite (default 0.02)"}});
   return {"compare", "Compare results with older ones or a history, or two programs, and exit 1 on a regression",
-          with_criteria_options({
-              {"OLD", "A file of measurements or a history; with --run, a program", Option::kRequired},
-              {"NEW", "Another of the same kind; after a history, a file of measurements", Option::kRequired},
-              format_option(comparison_formats()),
-              {"--strict", "Also exit 1 if a figure is inconclusive or a case has vanished", Option::kSwitch},
-              {"--exit-inconclusive", "The exit code if nothing fails but a figure is inconclusive (default 0)"},
-              {"--machine", "With a history: the machine whose commits count (default: the one that NEW names)"},
-              {"--last", "With a history: how many of the newest commits to look at (default 100)"},
-              {"--run", "Run two builds of a Google Benchmark suite or of beliefbench in turn", Option::kSwitch},
-              {"--args", "With --run: arguments for both suites, or for `run`, in one quoted string"},
-              {"--max-seconds", "With --run: the time for the whole comparison (default 300)"},
-              {"--sample-seconds", "With --run: the length of one sample of a suite (default 0.02)"},
-          }),
-          run_compare};
+          options, run_compare};
 }
 
 }  // namespace beliefbench::cli

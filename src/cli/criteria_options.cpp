@@ -5,21 +5,22 @@
 namespace beliefbench::cli {
 
 std::vector<Option> with_selection_options(std::vector<Option> options) {
-  options.push_back({"--filter", "Only the cases whose names match this regular expression"});
-  options.push_back({"--metric",
-                     "Only these figures, such as cpu_time or eval_seconds,peak_bytes; noise-free stands for the "
-                     "status and the usual counts and error",
-                     Option::kMany});
-  return options;
+  const Option filter{"--filter", "Only the cases whose names match this regular expression"};
+  const Option metric{"--metric",
+                      "Only these figures, such as cpu_time or eval_seconds,peak_bytes; noise-free stands for the "
+                      "status and the usual counts and error",
+                      Option::kMany};
+  return with_group(std::move(options), "Choosing figures", {filter, metric});
 }
 
 std::vector<Option> with_criteria_options(std::vector<Option> options) {
-  options.push_back({"--threshold",
-                     "The least change that counts (default 10%); REGEX=25% sets it for some cases, and METRIC=25% for "
-                     "one figure. May be repeated",
-                     Option::kMany});
-  options.push_back({"--alpha", "The chance of a false alarm among all cases together (default 0.01)"});
-  return with_selection_options(std::move(options));
+  const Option threshold{
+      "--threshold",
+      "The least change that counts (default 10%); REGEX=25% sets it for some cases, and METRIC=25% for "
+      "one figure. May be repeated",
+      Option::kMany};
+  const Option alpha{"--alpha", "The chance of a false alarm among all cases together (default 0.01)"};
+  return with_selection_options(with_group(std::move(options), "Judging", {threshold, alpha}));
 }
 
 tracking::Criteria read_criteria(const Invocation& invocation) {

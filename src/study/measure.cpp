@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <ctime>
 #include <utility>
 
 #include "beliefbench/evaluation/distance.hpp"
@@ -37,12 +36,6 @@ struct Timing {
   /// Waking a thread takes some time even on an idle machine.
   bool was_kept_waiting() const { return waited > 0.25 * wall() + 1e-4; }
 };
-
-double process_cpu_seconds() {
-  timespec time{};
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-}
 
 class Measurement {
  public:

@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,6 +16,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <fstream>
 #include <system_error>
 #include <utility>
@@ -180,10 +183,24 @@ ProcessOutcome run_process(ProcessOptions options) {
   return ended_by(exited ? ProcessOutcome::kExited : ProcessOutcome::kSignalled);
 }
 
+double process_cpu_seconds() {
+  rusage children{};
+  getrusage(RUSAGE_CHILDREN, &children);
+  timeval theirs{};
+  timeradd(&children.ru_utime, &children.ru_stime, &theirs);
+  timespec own{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &own);
+  return static_cast<double>(own.tv_sec + theirs.tv_sec) +
+         1e-9 * static_cast<double>(own.tv_nsec + 1000 * theirs.tv_usec);
+}
+
 std::int64_t peak_resident_bytes(const std::string& process) {
+  rusage children{};
+  if (process == "self") getrusage(RUSAGE_CHILDREN, &children);
   std::ifstream file("/proc/" + process + "/status");
   for (std::string word; file >> word;) {
-    if (std::int64_t kibibytes = 0; word == "VmHWM:" && file >> kibibytes) return kibibytes * 1024;
+    if (std::int64_t kibibytes = 0; word == "VmHWM:" && file >> kibibytes)
+      return std::max<std::int64_t>(kibibytes, children.ru_maxrss) * 1024;
   }
   return -1;
 }

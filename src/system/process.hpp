@@ -51,8 +51,11 @@ struct ProcessOutcome {
 /// terminal's signals do not reach it. Throws InputError if it cannot start.
 ProcessOutcome run_process(ProcessOptions options);
 
+/// On all threads, and in the children that have ended.
+double process_cpu_seconds();
+
 /// The most memory that a process, such as "self", has held since it was started, or -1. Unlike ru_maxrss, this
-/// leaves out what its parent held.
+/// leaves out what its parent held. For "self", a child that has ended and held more counts instead.
 std::int64_t peak_resident_bytes(const std::string& process);
 
 /// How long each thread of this process has been ready to run but without a core, by its number. Empty if the system

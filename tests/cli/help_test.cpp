@@ -13,6 +13,8 @@ TEST_CASE("--help puts commands and flags under headings") {
       {"fit", "Search", "--restarts"},
       {"eval", "Reading a file of samples", "--header"},
       {"table", "Choosing rows", "--seed"},
+      {"compare", "Running two programs", "--args"},
+      {"history check", "Judging", "--alpha"},
   }));
   const std::string help = Sandbox().run(arguments + " --help").out;
   const std::size_t start = help.find('\n' + heading + ":\n");

@@ -3,6 +3,7 @@
 import fcntl
 import html
 import json
+import multiprocessing
 import os
 import re
 import subprocess
@@ -97,6 +98,21 @@ print(*rows["error_tv"].round(3), *rows["message"])
 
 def test_a_function_runs_with_the_users_modules_as_they_are_in_memory_and_may_use_a_pool():
     assert subprocess.check_output([sys.executable, "-c", OWN_MODULES], text=True).split() == ["0.453"] * 4
+
+
+def test_the_time_and_memory_of_a_pool_count():
+    def work(_):
+        held = np.ones(1 << 25)
+        while time.process_time() < 0.5:
+            held += 1
+
+    def pooled(p, options):
+        with multiprocessing.Pool(1) as pool:
+            pool.map(work, [0])
+        return bb.Network([(None, [0])])
+
+    [row] = bb.run(construction=pooled, n=1).itertuples()
+    assert row.cpu_seconds >= 0.5 and row.peak_bytes > 8 << 25
 
 
 @pytest.mark.parametrize("end", ["return bb.Network([(None, [0])])", "os.abort()",
