@@ -225,6 +225,17 @@ def test_a_suspended_case_is_measured_again(faulty, start, tmp_path):
     assert len(set(workers())) == 3 and row["status"] == "ok" and "was suspended" in row["message"]
 
 
+def test_a_case_finishes_while_its_study_is_paused(faulty, start, tmp_path):
+    process = start(faulty, "run --construction slow --n 2")
+    child = wait_for_build(tmp_path)
+    os.killpg(process.pid, signal.SIGSTOP)
+    wait_until(lambda: not is_alive(child))
+    os.killpg(process.pid, signal.SIGCONT)
+    assert process.wait(timeout=60) == 0
+    assert {line.split()[0] for line in (tmp_path / "builds").read_text().splitlines()} == {str(child)}
+    assert column(tmp_path / "results.h5", "status") == ["ok"]
+
+
 def test_a_second_writer_is_refused_and_a_child_dies_with_its_parent(beliefbench, faulty, start, tmp_path):
     process = start(faulty, "run --construction gray,hangs --n 2")
     child = wait_for_build(tmp_path)

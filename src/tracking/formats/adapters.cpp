@@ -13,7 +13,8 @@ Adapter plain_json_adapter();
 Adapter google_benchmark_adapter();
 
 std::span<const Adapter> adapters() {
-  static const std::array kAll{results_adapter(), plain_json_adapter(), google_benchmark_adapter()};
+  // A suite is known by its --help before it is asked for a --version, which some would take as a cue to run.
+  static const std::array kAll{plain_json_adapter(), google_benchmark_adapter(), results_adapter()};
   return kAll;
 }
 
