@@ -120,10 +120,12 @@ class Tally {
 
   int slot_in(const Variable& variable, std::string_view cell, std::size_t line) {
     const std::string_view text = variable.in(cell);
-    if (variable.string_bytes > 0 && (cell.size() != variable.string_bytes || text.find_first_not_of("01?") == 0)) {
+    const std::size_t spaces = variable.string_bytes - variable.string_bits;
+    if (variable.string_bytes > 0 && (cell.size() != variable.string_bytes || text.find_first_not_of("01?") == 0 ||
+                                      (spaces > 0 && std::cmp_not_equal(std::ranges::count(cell, ' '), spaces)))) {
       if (classify(cell) == CellKind::kMissing || cell == "None") return BitCoder::kMissing;
       table_.refuse(
-          line, fmt::format("{} is not a string of {} bits, as other rows have", shown(cell), variable.string_bytes));
+          line, fmt::format("{} is not a string of {} bits, as other rows have", shown(cell), variable.string_bits));
     }
     return coders_[bit_].slot_of(text, line);
   }

@@ -120,6 +120,7 @@ void split_bit_strings(Layout& layout, const CellTable& table) {
       Variable& variable = split.emplace_back(layout.variables[index]);
       variable.column.part = fmt::format("digit {} of {}", ++digit, digits);
       variable.string_bytes = sample.size();
+      variable.string_bits = digits;
       variable.offset = offset;
     }
   }

@@ -16,6 +16,7 @@ struct Variable {
   /// False for the counts and for a named index, which are numbered but never chosen.
   bool holds_bits = true;
   std::size_t string_bytes = 0;  ///< 0 unless the cell is a bit string.
+  std::size_t string_bits = 0;   ///< Its other bytes are spaces between registers.
   std::size_t offset = 0;
   bool looks_like_bits = true;
   bool may_be_counts = false;

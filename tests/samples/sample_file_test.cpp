@@ -104,6 +104,7 @@ TEST_CASE("what is wrong or ambiguous is refused with its line and cause") {
       {"0,1\n0,1,1\n1,1,0\n", "line 1: the row has 2 cell(s), but the table has 3"},
       {"0,1\n1,1\n0,1,1\n", "line 3: the row has 3 cells"},
       {"010\n11\n011\n", "line 2: '11' is not a string of 3 bits"},
+      {"s,count\n0 1,5\n011,7\n", "line 3: '011' is not a string of 2 bits"},
       {"a,count\n0,-1\n", "line 2: the count '-1' is not a number of 0 or more"},
       {"a,count\n0,1.250\n1,7\n", "line 2: the count '1.250' is ambiguous"},
       {"a,count\n0,0\n", "every count is 0"},
