@@ -162,7 +162,8 @@ void look_for_counts(Layout& layout, const CellTable& table, bool may_have_count
   }
   // Counts mostly come last. A wide file of measurements is no table of counts, and would take long to rule out.
   std::ranges::reverse(candidates);
-  std::ranges::stable_partition(candidates, [](const Variable* each) { return hints_at_counts(each->column.name); });
+  std::stable_partition(candidates.begin(), candidates.end(),
+                        [](const Variable* each) { return hints_at_counts(each->column.name); });
   candidates.resize(std::min<std::size_t>(candidates.size(), 8));
   for (const Variable* candidate : candidates) {
     if (candidate->looks_like_bits && beyond_bits > 1) continue;
