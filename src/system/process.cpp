@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -67,10 +66,6 @@ class Child {
     }
     if (const int error = spawn(options, arguments.data(), variables.data()))
       throw InputError(fmt::format("cannot run {}: {}", options.command.front(), std::strerror(error)));
-    // The kernel kills the group when our end of the lifeline closes, however that comes about.
-    fcntl(lifeline_.theirs.get(), F_SETOWN, -pid);
-    fcntl(lifeline_.theirs.get(), F_SETSIG, SIGKILL);
-    fcntl(lifeline_.theirs.get(), F_SETFL, O_ASYNC);
     for (Link* link : {&channel, &output}) {
       link->theirs = Descriptor();
       fcntl(link->ours.get(), F_SETFL, O_NONBLOCK);
@@ -97,23 +92,30 @@ class Child {
   Link output{Link::kPipe};
 
  private:
+  /// Returns 0 or an errno. Unlike posix_spawn, this ties the lifeline before the program starts.
   int spawn(const ProcessOptions& options, char* const* arguments, char* const* variables) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, channel.theirs.get(), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output.theirs.get(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output.theirs.get(), STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, lifeline_.theirs.get(), lifeline_.theirs.get());
-    if (!options.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
-    // It starts with no signal blocked or ignored, since its own children inherit both.
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-    const int error = posix_spawnp(&pid, options.command.front().c_str(), &actions, &attributes, arguments, variables);
-    posix_spawn_file_actions_destroy(&actions);
+    volatile int error = 0;
+    const pid_t child = vfork();
+    if (child == 0) {
+      // Its own children would inherit a signal that is ignored or blocked.
+      for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+      const sigset_t none{};
+      sigprocmask(SIG_SETMASK, &none, nullptr);
+      // The kernel kills the group when our end of the lifeline closes, however that comes about.
+      const int lifeline = lifeline_.theirs.get();
+      if (setpgid(0, 0) == 0 && fcntl(lifeline, F_SETOWN, -getpid()) == 0 && fcntl(lifeline, F_SETSIG, SIGKILL) == 0 &&
+          fcntl(lifeline, F_SETFL, O_ASYNC) == 0 && fcntl(lifeline, F_SETFD, 0) == 0 &&
+          dup2(channel.theirs.get(), STDIN_FILENO) >= 0 && dup2(output.theirs.get(), STDOUT_FILENO) >= 0 &&
+          dup2(output.theirs.get(), STDERR_FILENO) >= 0 &&
+          (options.folder.empty() || chdir(options.folder.c_str()) == 0)) {
+        execvpe(options.command.front().c_str(), arguments, variables);
+      }
+      error = errno;
+      _exit(127);
+    }
+    if (child < 0) return errno;
+    if (error != 0) waitpid(child, nullptr, 0);
+    pid = child;
     return error;
   }
 
