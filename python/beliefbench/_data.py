@@ -48,7 +48,8 @@ class Samples:
         if re.search(r'^[" \t]*[#%/@{]', text, re.MULTILINE):
             # An empty first column, which the reader skips, keeps a row from looking like a comment or like JSON.
             text = self.frame.set_axis([""] * len(self.frame)).to_csv(header=self.has_header, na_rep="NA")
-        return text.encode(errors="replace")
+        # In a file, the point of 1.125 could stand between thousands.
+        return re.sub(r"(?<=[,\n])\d{1,3}\.\d{3}(?=[,\n])", r"\g<0>0", text).encode(errors="replace")
 
 
 def _is_name(label: object) -> bool:
@@ -77,9 +78,8 @@ def _samples_of(name: str, table: Any) -> Samples:
 
 def _counts_by_pattern(name: str, counts: pd.Series) -> Samples:
     patterns = counts.index.to_frame(index=False)
-    labels = [label if _is_name(label) else f"bit {place}" for place, label in enumerate(counts.index.names, 1)]
-    patterns.columns = [*labels]
-    patterns.insert(len(labels), "count", counts.array, allow_duplicates=True)
+    patterns.columns = [label if _is_name(label) else "" for label in counts.index.names]
+    patterns.insert(patterns.shape[1], "count", counts.array, allow_duplicates=True)
     return _samples_of(name, patterns)
 
 

@@ -44,7 +44,7 @@ def _run_task(task: str, keywords: dict[str, Any], network: _core.Network | None
     data = {name: read_data(name, keywords[name], prefers_samples=task == "target")
             for name in DATA_SETTINGS if keywords.get(name) is not None}
     samples = {name: value.columns() for name, value in data.items() if isinstance(value, Samples)}
-    kernel = data["target"] if isinstance(data.get("target"), _core.Kernel) else None
+    kernel = next((value for value in data.values() if isinstance(value, _core.Kernel)), None)
     held = dict.fromkeys([*samples, *([] if kernel is None else ["target"])])
     functions = [] if function is None else [("function", "", adapted(function))]
     with progress_bar(progress, "trial") as show:

@@ -18,7 +18,8 @@ namespace {
 
 using Exponents = py::array_t<std::int32_t, py::array::c_style | py::array::forcecast>;
 using LayerArrays = std::tuple<Reals, Reals, std::optional<Exponents>>;
-using ColumnParts = std::tuple<std::string, std::string, std::int64_t, std::int64_t, std::array<std::string, 2>>;
+using ColumnParts =
+    std::tuple<std::string, std::string, std::int64_t, std::int64_t, std::array<std::string, 2>, std::string>;
 using RbmArrays = std::tuple<Reals, Reals, Reals>;
 
 template <class Array, class Value>
@@ -46,8 +47,8 @@ HeldNetwork make_network(int k, int n, const std::optional<RbmArrays>& rbm_array
     copy_exactly(biases, layer.biases);
     if (exponents) copy_exactly(*exponents, layer.exponents);
   }
-  for (const auto& [name, part, position, among, values] : columns)
-    network->columns.push_back({name, part, position, among, values});
+  for (const auto& [name, part, position, among, values, counts] : columns)
+    network->columns.push_back({name, part, position, among, values, counts});
   return {network};
 }
 
@@ -85,8 +86,8 @@ std::vector<std::size_t> widths_of(const HeldNetwork& held) {
 
 std::vector<ColumnParts> columns_of(const HeldNetwork& held) {
   std::vector<ColumnParts> columns;
-  for (const auto& [name, part, position, among, values] : held.network->columns)
-    columns.emplace_back(name, part, position, among, values);
+  for (const auto& [name, part, position, among, values, counts] : held.network->columns)
+    columns.emplace_back(name, part, position, among, values, counts);
   return columns;
 }
 

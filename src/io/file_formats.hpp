@@ -12,7 +12,7 @@ inline FileFormat network_file_format() {
   return {"beliefbench-network",
           1,
           {"/rbm/weights", "/rbm/hidden_biases", "/rbm/visible_biases", "/layers/exponents", "/columns/name",
-           "/columns/part", "/columns/zero", "/columns/one", "/columns/position", "/columns/among"}};
+           "/columns/part", "/columns/zero", "/columns/one", "/columns/counts", "/columns/position", "/columns/among"}};
 }
 
 inline FileFormat results_format() {

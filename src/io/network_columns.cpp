@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace beliefbench {
 namespace {
@@ -10,18 +11,13 @@ namespace {
 /// Calls `visit` with the name of each dataset, and a function from a column to its entry there.
 template <class Visitor>
 void for_each_part(const Visitor& visit) {
-  visit(
-      "/columns/name", [](auto& column) -> auto& { return column.name; });
-  visit(
-      "/columns/part", [](auto& column) -> auto& { return column.part; });
-  visit(
-      "/columns/zero", [](auto& column) -> auto& { return column.values[0]; });
-  visit(
-      "/columns/one", [](auto& column) -> auto& { return column.values[1]; });
-  visit(
-      "/columns/position", [](auto& column) -> auto& { return column.position; });
-  visit(
-      "/columns/among", [](auto& column) -> auto& { return column.among; });
+  visit("/columns/name", &BitColumn::name);
+  visit("/columns/part", &BitColumn::part);
+  visit("/columns/zero", [](auto& column) -> decltype(auto) { return column.values[0]; });
+  visit("/columns/one", [](auto& column) -> decltype(auto) { return column.values[1]; });
+  visit("/columns/counts", &BitColumn::counts);
+  visit("/columns/position", &BitColumn::position);
+  visit("/columns/among", &BitColumn::among);
 }
 
 template <class Part>
@@ -53,7 +49,7 @@ BitColumns read_columns(const hdf5::Reader& reader, std::size_t bits) {
     } else {
       entries = dataset.read_texts();
     }
-    for (std::size_t bit = 0; bit < bits; ++bit) part(columns[bit]) = entries[bit];
+    for (std::size_t bit = 0; bit < bits; ++bit) std::invoke(part, columns[bit]) = entries[bit];
   });
   return columns;
 }

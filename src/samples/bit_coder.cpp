@@ -56,6 +56,13 @@ int BitCoder::slot_of_new_spelling(std::string_view cell, std::size_t line) {
                                       shown(cell), shown(values_[0].spelling), shown(values_[1].spelling)));
   }
   if (slot == values_.size()) values_.push_back(value);
+  // N and F may be north and far.
+  if (const Value& known = values_[slot]; kind == CellKind::kBitWord && cell.size() == 1 &&
+                                          known.spelling.size() == 1 && read_bit_word(known.spelling) &&
+                                          fold_case(cell) != fold_case(known.spelling)) {
+    throw CellError(line, fmt::format("{} and {} could be one bit or two words; write 0 and 1", shown(known.spelling),
+                                      shown(cell)));
+  }
   for (const Value& each : values_) {
     if (!is_settled_ && ((each.rank == kWord && has_numerals_) || (each.rank == kTwo && has(kFalse))))
       refuse_as_bit(each.spelling, each.line);

@@ -30,7 +30,7 @@ CellKind classify(std::string_view cell) {
   if (read_bit_word(cell)) return CellKind::kBitWord;
   if (cell.size() > 1 && cell.find_first_not_of("01? ") == std::string_view::npos) return CellKind::kBitString;
   const std::optional<double> number = read_number(cell);
-  if (!number) return read_grouped(cell) ? CellKind::kNumber : CellKind::kWord;
+  if (!number) return read_grouped(cell) || read_percentage(cell) ? CellKind::kNumber : CellKind::kWord;
   return *number == 0 || *number == 2 || std::abs(*number) == 1 ? CellKind::kNumeral : CellKind::kNumber;
 }
 
@@ -81,6 +81,12 @@ std::optional<double> read_number(std::string_view cell) {
   const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
   if (error != std::errc() || end != cell.data() + cell.size()) return std::nullopt;
   return sign_bytes > 0 ? -value : value;
+}
+
+std::optional<double> read_percentage(std::string_view cell) {
+  const std::optional<double> number =
+      cell.ends_with('%') ? read_number(trim_cell(cell.substr(0, cell.size() - 1))) : std::nullopt;
+  return number ? std::optional(*number / 100) : std::nullopt;
 }
 
 std::optional<bool> read_bit_word(std::string_view cell) {

@@ -27,6 +27,8 @@ std::string shown(std::string_view cell);
 
 /// A finite number, with a point or a comma as its decimal mark.
 std::optional<double> read_number(std::string_view cell);
+/// 0.7 for 70%.
+std::optional<double> read_percentage(std::string_view cell);
 std::optional<bool> read_bit_word(std::string_view cell);
 /// For digits in groups of three, such as 1,234 or 1 234 567.
 std::optional<double> read_grouped(std::string_view cell);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/text/parse.hpp"
@@ -15,9 +16,9 @@ using Indices = std::vector<std::size_t>;
 
 std::string count_question(const Variable& variable) {
   return fmt::format(
-      "this looks like a table of counts or probabilities, with each pattern once; give {0} {1} if {2} "
+      "this looks like a table of counts or probabilities, with each pattern once; give {0} {1} if that column "
       "holds them, or {0} none if each row is one sample",
-      field_name("counts"), variable.as_counts, variable.label);
+      field_name("counts"), shell_word(variable.as_counts));
 }
 
 void keep_first(const Layout& layout, Indices& side, std::size_t wanted, const char* symbol, const std::string& offer) {
@@ -28,11 +29,9 @@ void keep_first(const Layout& layout, Indices& side, std::size_t wanted, const c
   side.resize(wanted);
 }
 
-/// A side that the options do not list takes the columns that are left, in the file's order.
-Indices by_options(const Layout& layout, Indices others, const SampleOptions& options, const SampleChoice& choice,
-                   Chosen& chosen) {
-  Indices inputs = layout.listed(options.inputs, "inputs");
-  Indices outputs = layout.listed(options.outputs, "outputs");
+/// A side that is empty takes the columns that are left, in the file's order.
+Indices complete_sides(const Layout& layout, Indices others, Indices inputs, Indices outputs,
+                       const SampleChoice& choice, Chosen& chosen) {
   for (const Indices* side : {&inputs, &outputs}) {
     for (const std::size_t index : *side) {
       const Variable& variable = layout.variables[index];
@@ -62,46 +61,75 @@ std::string unit_name(std::size_t bit, std::size_t k) {
   return bit < k ? fmt::format("y{}", bit) : fmt::format("x{}", bit - k);
 }
 
-/// The same variables as in other data: by name where both have names, by the names of units, or else by position.
-Indices by_likeness(const Layout& layout, const Indices& all, const SampleChoice& choice, int k) {
-  const BitColumns& like = choice.like;
-  const auto has_name = [&](std::size_t index) { return !layout.variables[index].column.name.empty(); };
-  const bool has_names = std::ranges::any_of(all, has_name);
-  const auto refuse = [&](const std::string& cause) {
-    refuse_file(layout.source,
-                choice.shares_options
-                    ? cause + "; held-out samples need the columns of the target"
-                    : fmt::format("{}; the network was made from other columns, so say which to use with {}{}", cause,
-                                  k > 0 ? field_name("inputs") + " and " : "", field_name("outputs")));
-  };
-  Indices matched;
-  for (std::size_t bit = 0; bit < like.size(); ++bit)
-    std::ranges::copy(layout.named(unit_name(bit, k)), std::back_inserter(matched));
-  const auto is_absent = [&](const BitColumn& wanted) { return layout.named(wanted.name).empty(); };
-  if (matched.size() == like.size() && std::ranges::any_of(like, is_absent)) return matched;
-
-  matched.clear();
-  for (const BitColumn& wanted : like) {
-    const bool is_in_place = std::cmp_equal(all.size(), wanted.among) && std::cmp_less(wanted.position, all.size());
-    if (is_in_place && (wanted.name.empty() || !has_names ||
-                        (layout.variables[all[wanted.position]].column.name == wanted.name &&
-                         layout.variables[all[wanted.position]].column.part == wanted.part))) {
-      matched.push_back(all[wanted.position]);
-      continue;
-    }
-    Indices found = layout.named(wanted.name);
-    std::erase_if(found, [&](std::size_t index) { return layout.variables[index].column.part != wanted.part; });
-    if (found.empty() && (wanted.name.empty() || !has_names)) {
-      if (all.size() != like.size() || !std::ranges::is_sorted(like, {}, &BitColumn::position))
-        refuse(fmt::format("has {} columns of bits where {} are expected, and no names to match them by", all.size(),
-                           wanted.among));
-      found = {all[matched.size()]};
-    }
-    if (found.empty())
-      refuse(fmt::format("lacks the column {}{}", shown(wanted.name), wanted.part.empty() ? "" : ", " + wanted.part));
-    matched.push_back(found.front());
+/// Finds the variables of other data: by name where both have names, by the names of units, or else by position.
+class Matcher {
+ public:
+  Matcher(const Layout& layout, const Indices& all, const SampleChoice& choice)
+      : layout_(layout), all_(all), choice_(choice) {
+    for (std::size_t bit = 0; bit < choice.like.size(); ++bit)
+      std::ranges::copy(layout.named(unit_name(bit, k_)), std::back_inserter(units_));
+    if (units_.size() != choice.like.size()) units_.clear();
   }
-  return matched;
+
+  Indices find(std::size_t first, std::size_t end) const {
+    const auto is_absent = [&](const BitColumn& wanted) { return layout_.named(wanted.name).empty(); };
+    const bool by_units = !units_.empty() && std::ranges::any_of(choice_.like, is_absent);
+    Indices found;
+    for (std::size_t bit = first; bit < end; ++bit) {
+      found.push_back(by_units ? units_[bit] : find(bit));
+      if (!units_.empty() && found.back() != units_[bit] && !choice_.shares_options)
+        refuse(shown(choice_.like[bit].name) + " could be one of the network's units, or the column of that name");
+    }
+    return found;
+  }
+
+ private:
+  std::size_t find(std::size_t bit) const {
+    const BitColumns& like = choice_.like;
+    const BitColumn& wanted = like[bit];
+    const auto has_name = [&](std::size_t index) { return !layout_.variables[index].column.name.empty(); };
+    const bool by_name = !wanted.name.empty() && std::ranges::any_of(all_, has_name);
+    if (std::cmp_equal(all_.size(), wanted.among) && std::cmp_less(wanted.position, all_.size())) {
+      const BitColumn& in_place = layout_.variables[all_[wanted.position]].column;
+      if (!by_name || (in_place.name == wanted.name && in_place.part == wanted.part)) return all_[wanted.position];
+    }
+    if (!by_name) {
+      if (all_.size() == like.size() && std::ranges::is_sorted(like, {}, &BitColumn::position)) return all_[bit];
+      refuse(fmt::format("has {} columns of bits where {} are expected, and no names to match them by", all_.size(),
+                         wanted.among));
+    }
+    for (const std::size_t index : layout_.named(wanted.name)) {
+      if (layout_.variables[index].column.part == wanted.part) return index;
+    }
+    refuse(fmt::format("lacks the column {}{}", shown(wanted.name), wanted.part.empty() ? "" : ", " + wanted.part));
+  }
+
+  [[noreturn]] void refuse(const std::string& cause) const {
+    if (choice_.shares_options)
+      refuse_file(layout_.source, cause + "; held-out samples need the columns of the target");
+    refuse_file(layout_.source,
+                fmt::format("{}; the network was made from other columns, so say which to use with {}{}", cause,
+                            k_ > 0 ? field_name("inputs") + " and " : "", field_name("outputs")));
+  }
+
+  const Layout& layout_;
+  const Indices& all_;
+  const SampleChoice& choice_;
+  std::size_t k_ = choice_.k.value_or(0);
+  Indices units_;  ///< Empty unless the table has the names of all.
+};
+
+/// A variable that stands for a known column is coded alike, and passes on what its own file does not say.
+void inherit(Variable& variable, const BitColumn& like, const std::string& unit) {
+  BitColumn& column = variable.column;
+  if (column.name == unit && like.name != unit) {
+    variable.coding = BitColumn().values;
+    column = like;
+  } else if (column.name.empty() || like.name.empty() || fold_case(column.name) == fold_case(like.name)) {
+    variable.coding = column.values = like.values;
+    if (column.name.empty()) std::tie(column.name, column.part) = std::tie(like.name, like.part);
+    if (column.counts.empty()) column.counts = like.counts;
+  }
 }
 
 }  // namespace
@@ -111,21 +139,22 @@ Chosen choose_columns(const Layout& layout, const SampleOptions& options, const 
   for (std::size_t index = 0; index < layout.variables.size(); ++index) {
     if (layout.variables[index].holds_bits) all.push_back(index);
   }
-  Chosen chosen{choice.k.value_or(0), {}};
-  const bool is_matched =
-      !choice.like.empty() && (choice.shares_options || trim(options.inputs + options.outputs).empty());
-  for (const std::size_t index :
-       is_matched ? by_likeness(layout, all, choice, chosen.k) : by_options(layout, all, options, choice, chosen)) {
+  Indices inputs = layout.listed(choice.shares_options ? "" : options.inputs, "inputs");
+  Indices outputs = layout.listed(choice.shares_options ? "" : options.outputs, "outputs");
+  if (!choice.like.empty()) {
+    const Matcher matcher(layout, all, choice);
+    const std::size_t k = std::min<std::size_t>(choice.k.value_or(0), choice.like.size());
+    if (inputs.empty()) inputs = matcher.find(0, k);
+    if (outputs.empty()) outputs = matcher.find(k, choice.like.size());
+  }
+  Chosen chosen;
+  for (const std::size_t index : complete_sides(layout, all, inputs, outputs, choice, chosen)) {
     const std::size_t bit = chosen.bits.size();
     Variable& variable = chosen.bits.emplace_back(layout.variables[index]);
     variable.column.position = std::ranges::lower_bound(all, index) - all.begin();
     variable.column.among = std::ssize(all);
-    if (bit >= choice.like.size()) continue;
-    const std::string& name = variable.column.name;
-    const BitColumn& like = choice.like[bit];
-    variable.is_coded = fold_case(name) == fold_case(like.name) ||
-                        ((name.empty() || like.name.empty()) && name != unit_name(bit, chosen.k));
-    if (variable.is_coded) variable.column.values = like.values;
+    if (layout.counts) variable.column.counts = layout.counts->as_counts;
+    if (bit < choice.like.size()) inherit(variable, choice.like[bit], unit_name(bit, chosen.k));
   }
   return chosen;
 }
@@ -152,7 +181,8 @@ std::string advice_on(const Layout& layout, const Variable& variable) {
   if (layout.likely_counts) {
     advice = ". But " + count_question(*layout.likely_counts);
   } else if (variable.may_be_counts) {
-    advice = fmt::format(". If the column holds counts, give {} {}", field_name("counts"), variable.as_counts);
+    advice =
+        fmt::format(". If the column holds counts, give {} {}", field_name("counts"), shell_word(variable.as_counts));
   }
   if (variable.looks_like_bits || fit.empty() || fit.size() > kMostListed) return advice;
   return advice + fmt::format(". To read only the columns of bits, give {} {}", field_name("outputs"),

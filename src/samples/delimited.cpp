@@ -111,10 +111,9 @@ CellTable open_delimited(const std::string& path, const std::string& header) {
   // In a first column of labels, #1 is one more label, unless it is a known one that was commented out.
   const auto is_comment = [first = Profile(preview.rows, 0), width = preview.width](const auto& row) {
     if (row.marker_bytes == 0) return false;
-    const std::string_view label =
-        std::string_view(row.cells[0]).substr(std::min(row.marker_bytes, row.cells[0].size()));
-    return width < 2 || row.cells.size() != width || first.is_numeric() || row.cells[0].starts_with('@') ||
-           label.empty() || label.starts_with(' ') || first.values.contains(fold_case(label));
+    const std::string_view cell = row.cells[0];
+    return width < 2 || row.cells.size() != width || first.is_numeric() || !cell.starts_with('#') ||
+           cell.find_first_of("0123456789") != 1 || first.values.contains(fold_case(cell.substr(1)));
   };
   CellTable table{path};
   table.head = preview.rows;
@@ -123,7 +122,10 @@ CellTable open_delimited(const std::string& path, const std::string& header) {
     table.warnings.emplace_back("lines that start with a label such as #1 are read as rows, not as comments");
   std::ranges::sort(table.head, {}, &Row::line);
 
-  const std::vector<std::string> written = take_header(table, preview.width, preview.delimiter, header);
+  const bool is_arff =
+      std::ranges::any_of(preview.marked, [](const Row& row) { return fold_case(row.cells[0]) == "@data"; });
+  const std::vector<std::string> written =
+      take_header(table, preview.width, preview.delimiter, is_arff && header == "auto" ? "no" : header);
   const std::size_t first_line = table.head.front().line;
   if (written.empty()) table.names = names_in_comments(preview, first_line, header == "auto");
   table.has_header = !table.names.empty();

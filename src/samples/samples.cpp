@@ -41,7 +41,7 @@ class Tally {
         return kind == CellKind::kNumeral || kind == CellKind::kBitWord;
       };
       BitCoder& coder = coders_.emplace_back(std::ranges::any_of(table.head, is_bit));
-      if (variable.is_coded) coder.settle(variable.column.values);
+      if (variable.coding) coder.settle(*variable.coding);
       samples_.columns.push_back(variable.column);
     }
     if (layout.counts) decimal_mark_ = decimal_mark_in(table, layout.counts->cell);
@@ -58,12 +58,13 @@ class Tally {
                                                            : "has no samples: every count is 0");
       turn_slots_into_bits(warnings);
     } catch (const CellError& error) {
-      const bool may_be_header =
-          table_.origin == CellTable::kLines && !table_.has_header && error.line == table_.head.front().line;
+      const Row& top = table_.head.front();
+      const bool may_be_header = table_.origin == CellTable::kLines && !table_.has_header &&
+                                 (error.line == top.line || (top.cell(0) == "0" && top.cell(1) == "1"));
       table_.refuse(
           error.line,
           fmt::format("{}: {}{}{}", bits_[bit_].label, error.marked(), advice_on(layout_, bits_[bit_]),
-                      may_be_header ? ". If this line is a header, give " + field_name("header") + " yes" : ""));
+                      may_be_header ? ". If the first row is a header, give " + field_name("header") + " yes" : ""));
     }
     if (dropped_ > 0) {
       warnings.push_back(fmt::format("dropped {} incomplete row(s) of {}, leaving {}", dropped_,
@@ -131,7 +132,7 @@ class Tally {
   }
 
   std::optional<double> count_in(std::string_view cell, std::size_t line) const {
-    std::optional<double> count = read_number(cell);
+    std::optional<double> count = cell.ends_with('%') ? read_percentage(cell) : read_number(cell);
     if (const std::optional<double> grouped = read_grouped(cell)) {
       if (count && !decimal_mark_) {
         table_.refuse(
@@ -152,7 +153,7 @@ class Tally {
       for (std::size_t byte = bit_ / 8; coder.flips() && byte < samples_.packed.size(); byte += samples_.row_bytes())
         samples_.packed[byte] = static_cast<char>(samples_.packed[byte] ^ 1 << (bit_ % 8));
       auto& values = samples_.columns[bit_].values;
-      if (!bits_[bit_].is_coded) values = coder.spellings();
+      if (!bits_[bit_].coding) values = coder.spellings();
       const std::string coding = fmt::format("{} = 0, {} = 1", values[0], values[1]);
       samples_.labels.push_back(bits_[bit_].label + ": " + coding);
       if (coder.needs_explaining()) warnings.push_back(bits_[bit_].label + " is coded " + coding);
@@ -184,7 +185,11 @@ KernelShape sample_shape(const SampleSource& source, const SampleOptions& option
 
 Samples read_samples(const SampleSource& source, const SampleOptions& options, const SampleChoice& choice) {
   const samples::CellTable table = samples::open_cells(source, options.header);
-  const samples::Layout layout(table, options.counts, choice.shares_options);
+  // A number says nothing of a table whose columns have names.
+  const bool recalls_counts = options.counts.empty() && !choice.like.empty() &&
+                              !(table.has_header && samples::is_position(choice.like.front().counts));
+  const samples::Layout layout(table, recalls_counts ? choice.like.front().counts : options.counts,
+                               recalls_counts || choice.shares_options);
   samples::Chosen chosen = samples::choose_columns(layout, options, choice);
   samples::require_known_counts(layout, chosen);
   return samples::Tally(table, layout, std::move(chosen), options.missing == "drop").run();

@@ -28,7 +28,7 @@ bool has_only(const Profile& profile, double first, double second) {
 /// Numbers of 0 or more, as counts are.
 bool holds_amounts(const Profile& profile) {
   return profile.filled > 0 && std::ranges::all_of(profile.values, [](const auto& value) {
-           return read_grouped(value.first) || read_number(value.first) >= 0;
+           return read_grouped(value.first) || read_number(value.first) >= 0 || read_percentage(value.first) >= 0;
          });
 }
 
@@ -38,6 +38,8 @@ bool could_be_bits(const Profile& profile) {
 }
 
 bool is_row_index(const CellTable& table, std::size_t cell, const std::string& name) {
+  // Counts in memory, or from JSON, come with their patterns alone.
+  if (table.origin == CellTable::kRows && table.names[cell].empty() && is_count_name(table.names.back())) return false;
   const Profile profile(table.head, cell);
   // 0, 1, 2, 3 or 1, 2, 3, 4 at least: anything shorter could be bits with one bad cell.
   std::size_t next = table.head.front().cell(cell) == "1" ? 1 : 0;
@@ -50,7 +52,7 @@ bool is_row_index(const CellTable& table, std::size_t cell, const std::string& n
   const bool is_alone = cell + 2 == table.names.size() &&
                         (is_count_name(table.names.back()) || !could_be_bits(Profile(table.head, cell + 1)));
   return profile.values.size() > 2 || profile.of(CellKind::kNumber) > 0 || profile.values.contains("2") ||
-         (name.empty() && profile.values.size() == table.head.size() && !is_alone);
+         (name.empty() && profile.values.size() == table.head.size() && !is_alone && !table.names[cell + 1].empty());
 }
 
 void label_in_order(std::vector<Variable>& variables) {
@@ -127,7 +129,7 @@ void split_bit_strings(Layout& layout, const CellTable& table) {
   layout.variables = std::move(split);
 }
 
-/// Whether a pattern comes twice in the columns with few values, and how often samples would make that happen.
+/// Whether a pattern comes twice in the columns whose values recur, and how often samples would make that happen.
 std::pair<bool, double> repeats_beside(const Layout& layout, const CellTable& table, std::size_t cell) {
   const auto rows = static_cast<double>(table.head.size());
   std::vector<std::string> patterns(table.head.size());
@@ -136,7 +138,7 @@ std::pair<bool, double> repeats_beside(const Layout& layout, const CellTable& ta
     if (!variable.holds_bits || variable.cell == cell) continue;
     std::map<std::string_view, double> shares;
     for (const Row& row : table.head) shares[variable.in(row.cell(variable.cell))] += 1 / rows;
-    if (shares.size() > 2 && shares.size() * shares.size() > table.head.size()) continue;
+    if (shares.size() > 2 && 2 * shares.size() > table.head.size()) continue;
     for (std::size_t index = 0; index < patterns.size(); ++index)
       patterns[index].append(variable.in(table.head[index].cell(variable.cell))) += '\n';
     double chance_alike = 0;
@@ -170,14 +172,15 @@ void look_for_counts(Layout& layout, const CellTable& table, bool may_have_count
     const auto [repeats, expected] = repeats_beside(layout, table, candidate->cell);
     const bool is_hinted = hints_at_counts(candidate->column.name);
     const bool is_plausible =
-        is_hinted || (!candidate->looks_like_bits && (!table.has_header || table.head.size() < kFewRows));
+        is_hinted ||
+        (!candidate->looks_like_bits && (!table.has_header || table.head.size() < kFewRows || table.names.size() == 2));
     if (!repeats && table.head.size() > 1 && (is_plausible || expected >= 1.5)) {
       layout.likely_counts = *candidate;
       return;
     }
     if (is_hinted)
       layout.warnings.push_back(fmt::format("each row counts once; if {} holds counts, give {} {}", candidate->label,
-                                            field_name("counts"), candidate->as_counts));
+                                            field_name("counts"), shell_word(candidate->as_counts)));
   }
 }
 
@@ -248,8 +251,7 @@ Layout::Layout(const CellTable& table, const std::string& counts_option, bool ma
     }
     if (is_index && name.empty()) continue;
     variables.push_back({.column = {.name = name, .part = {}}, .cell = cell, .holds_bits = !is_index});
-    variables.back().as_counts =
-        name.empty() || is_position(name) ? std::to_string(variables.size()) : shell_word(name);
+    variables.back().as_counts = name.empty() || is_position(name) ? std::to_string(variables.size()) : name;
   }
   label_in_order(variables);
   if (const std::optional<std::size_t> index = find_counts(*this, table, counts_option, may_lack_counts)) {
@@ -263,7 +265,7 @@ Layout::Layout(const CellTable& table, const std::string& counts_option, bool ma
     refuse_file(source,
                 fmt::format("patterns repeat, so {1} may hold counts or a measurement; give {0} {2} if it holds "
                             "counts, or {0} none if each row is one sample",
-                            field_name("counts"), counts->label, counts->as_counts));
+                            field_name("counts"), counts->label, shell_word(counts->as_counts)));
   }
   look_for_counts(*this, table, !counts && counts_option != "none");
 }

@@ -20,9 +20,9 @@ struct Variable {
   std::size_t offset = 0;
   bool looks_like_bits = true;
   bool may_be_counts = false;
-  bool is_coded = false;       ///< Whether other data has settled the column's values.
-  std::string label = {};      ///< Such as "column 3 ('age')".
-  std::string as_counts = {};  ///< What the option `counts` calls it.
+  std::optional<std::array<std::string, 2>> coding = {};  ///< If other data has settled how 0 and 1 are written.
+  std::string label = {};                                 ///< Such as "column 3 ('age')".
+  std::string as_counts = {};                             ///< What the option `counts` calls it.
 
   std::string_view in(std::string_view text) const {
     return string_bytes > 0 && text.size() == string_bytes ? text.substr(offset, 1) : text;

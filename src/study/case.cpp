@@ -22,6 +22,10 @@ class ConstructionCache {
   struct Entry {
     std::shared_ptr<const Construction> construction;
     std::string hash;
+
+    bool has_columns_at(KernelShape shape) const {
+      return construction->only_shape() == shape && !construction->columns().empty();
+    }
   };
 
   explicit ConstructionCache(const Registry& registry) : registry_(registry) {}
@@ -149,10 +153,11 @@ class DataCache {
  public:
   explicit DataCache(WarningHandler warn) : warn_(std::move(warn)) {}
 
+  /// `network` is null, or has columns that the samples are matched to.
   std::shared_ptr<const CaseData> get(TargetRequest target, KernelShape shape, const Grid& grid,
-                                      const ConstructionCache::Entry& entry) {
-    if (entry.construction->only_shape() == shape) target.like = entry.construction->columns();
-    std::string key = fmt::format("{} {} {}", shape.k, shape.n, target.like.empty() ? "" : entry.hash);
+                                      const ConstructionCache::Entry* network) {
+    if (network != nullptr) target.like = network->construction->columns();
+    std::string key = fmt::format("{} {} {}", shape.k, shape.n, network != nullptr ? network->hash : "");
     for (const std::string& path : {target.target, grid.one("test").value_or(""), grid.one("validation").value_or("")})
       key += '\0' + path;
     for (const std::string& name : target_setting_names()) key += '\0' + get_target_setting(target, name);
@@ -185,9 +190,15 @@ std::vector<StudyCase> list_cases(const std::vector<Grid>& grids, const Registry
       bool has_a_size = false;
       std::optional<Unsupported> refusal;
       for (const KernelShape shape : shapes_of(grid, target, constructions)) {
+        // A network's rivals get the columns that it was made from, so that they are compared on one target.
+        const ConstructionCache::Entry* rival = nullptr;
+        for (const std::string& name : grid.list<std::string>("construction")) {
+          if (rival == nullptr && constructions.get(name).has_columns_at(shape)) rival = &constructions.get(name);
+        }
         for (const ResultRow& row : settings) {
           const ConstructionCache::Entry& construction = constructions.get(row.construction);
-          const std::shared_ptr<const CaseData> data = cache.get(target, shape, grid, construction);
+          const std::shared_ptr<const CaseData> data =
+              cache.get(target, shape, grid, construction.has_columns_at(shape) ? &construction : rival);
           has_a_size = has_a_size || !data->unsupported;
           refusal = data->unsupported;
           if (row.threads > thread_limit())

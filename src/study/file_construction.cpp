@@ -35,8 +35,8 @@ std::string weights_hash(const Network& network) {
     chain_hash<double>(hash, buffer.biases());
   }
   for (const BitColumn& column : network.columns) {
-    hash = text_id(fmt::format("{}\n{}\n{}\n{} {}\n{}\n{}", hash, column.name, column.part, column.position,
-                               column.among, column.values[0], column.values[1]));
+    hash = text_id(fmt::format("{}\n{}\n{}\n{} {}\n{}\n{}\n{}", hash, column.name, column.part, column.position,
+                               column.among, column.values[0], column.values[1], column.counts));
   }
   return hash;
 }

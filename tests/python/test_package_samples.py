@@ -30,6 +30,14 @@ def test_counts_belong_to_the_patterns_in_their_index(counts):
                                                                  abs=1e-5)
 
 
+@pytest.mark.parametrize("counts", [{(0, 1): 1.125, (1, 0): 3.375}, {"01": 1.125, "10": 3.375}])
+def test_counts_without_names_match_by_position(counts):
+    expected = 0.25 * math.log(0.3) + 0.75 * math.log(0.2)
+    assert bb.evaluate(bb.build("gray", FRAME), test=counts).test_log_likelihood == pytest.approx(expected, abs=1e-5)
+    rows = bb.run(construction="gray", target=FRAME, test=counts, progress=False)
+    assert rows["test_log_likelihood"].tolist() == pytest.approx([expected], abs=1e-5)
+
+
 def test_the_counts_of_one_column_are_not_read_in_their_order():
     np.testing.assert_allclose(bb.target(FRAME["b"].value_counts(normalize=True)), [[0.3, 0.7]])
 

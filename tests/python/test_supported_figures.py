@@ -55,6 +55,48 @@ def test_other_columns_are_refused_until_they_are_named(beliefbench, figures, tr
         math.log(0.75), abs=1e-5)
 
 
+@pytest.fixture
+def layouts(tmp_path):
+    """Samples with and without names, and one in another order that has the likelihood 0.75 given b."""
+    (tmp_path / "abc.csv").write_text("a,b,c\n" + "1,0,0\n" * 3 + "0,0,0\n" + "0,1,1\n")
+    (tmp_path / "bare.csv").write_text("1,0,0\n" * 3 + "0,0,0\n" + "0,1,1\n")
+    (tmp_path / "cba.csv").write_text("c,b,a\n0,0,1\n")
+
+
+@pytest.mark.parametrize("commands", [
+    ["eval net.h5 --inputs b"],
+    ["eval net.h5 --outputs a,c"],
+    ["eval net.h5 --target bare.csv"],
+    ["fit --from net.h5 --target bare.csv --out again.h5", "eval again.h5"],
+    ["build --construction file:net.h5 --target bare.csv --out again.h5", "eval again.h5"],
+    ["build --construction file:net.h5 --target drawn.csv --out again.h5", "eval again.h5"],
+])
+def test_no_flag_or_nameless_target_undoes_the_matching(beliefbench, figures, layouts, tmp_path, commands):
+    beliefbench("build --construction gray --target abc.csv --inputs b --out net.h5")
+    (tmp_path / "drawn.csv").write_text(beliefbench("sample net.h5").stdout)
+    for command in commands[:-1]:
+        beliefbench(command)
+    assert figures(commands[-1] + " --test cba.csv")["test_log_likelihood"] == pytest.approx(math.log(0.75), abs=1e-5)
+
+
+def test_a_networks_rivals_get_its_columns(beliefbench, layouts, tmp_path):
+    beliefbench("build --construction gray --target abc.csv --inputs b --out net.h5")
+    beliefbench("run --construction gray,file:net.h5 --target abc.csv --test cba.csv")
+    assert column(tmp_path / "results.h5", "test_log_likelihood") == pytest.approx([math.log(0.75)] * 2, abs=1e-5)
+
+
+def test_the_column_of_counts_is_remembered(beliefbench, figures, tmp_path):
+    (tmp_path / "weighted.csv").write_text("a,wt\n0,1\n1,4\n1,5\n0,2\n")
+    beliefbench("build --construction gray --target weighted.csv --counts wt --out net.h5")
+    assert figures("eval net.h5 --target weighted.csv")["error_tv"] < 1e-6
+
+
+def test_columns_named_like_other_units_are_not_guessed(beliefbench, tmp_path):
+    (tmp_path / "units.csv").write_text("x0,x1\n1,0\n1,0\n1,1\n")
+    beliefbench("build --construction gray --target units.csv --outputs x1,x0 --out net.h5")
+    assert "--outputs" in beliefbench("eval net.h5 --target units.csv", code=2).stderr
+
+
 def test_a_replaced_network_keeps_no_columns_of_the_old_one(beliefbench, trained, tmp_path):
     with h5py.File(tmp_path / "net.h5") as file:
         assert list(file["columns/name"].asstr()) == ["pet", "ill"]

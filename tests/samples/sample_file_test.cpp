@@ -49,6 +49,10 @@ TEST_CASE("many spellings of one small file give the same counts") {
            "\"first\nitem\",\"say \"\"b\"\", twice\"\n1,0\n1,0\n0,1\n1,1\n",
            "a,b\n1,0\n1,0\na,b\n0,1\n# the last\n1,1\n",
            "pet,sex\ndog,f\nDog,F\ncat,m\ndog,m\n",
+           "#sex,b\nm,0\n#Bob,1\nm,0\nf,1\nm,1\n",
+           "@attribute a {n,y}\n@attribute b {n,y}\n@data\ny,n\ny,n\nn,y\ny,y\n",
+           "a,b,count\n1,0,200%\n0,1,100 %\n1,1,1\n",
+           "{\"10\": 2, \"01\": 1, \"11\": 1.0}",
            "dog,left\ndog,left\ncat,right\ndog,right\n",
            "pet,side,count\ndog,left,2\ncat,right,1\ndog,right,1\n",
            "1\t\t0\n1 0\n 0   1\n1\t1 \n",
@@ -121,6 +125,9 @@ TEST_CASE("what is wrong or ambiguous is refused with its line and cause") {
       {std::string(20'000, ',') + "1", "limit of 10000 columns"},
       {"{\"00\": 1, \"01\": [2]}", "'01' has no number"},
       {"{\"00\": 1,", "starts as JSON, but is not"},
+      {"{\"0\": 1, \"3\": 2}", "'3' is not a bit"},
+      {"state,b\nN,1\nF,0\n", "line 3: column 1 ('state'): 'N' and 'F' could be one bit or two words"},
+      {"0,1\n-1,1\n1,-1\n", "If the first row is a header, give `header` yes"},
       {"{}", "no samples"},
   };
   for (const auto& each : cases) {
@@ -187,6 +194,7 @@ TEST_CASE("counts are found by their usual names, or by the option") {
     CHECK(counts_in("a," + name + "\n0,7\n1,2\n") == Values{7, 2});
   CHECK(counts_in("a,count,freq\n0,3,0.75\n1,1,0.25\n", picking("", "a")) == Values{3, 1});
   CHECK(counts_in("a,freq\n0,1\n0,1\n1,0\n") == Values{0, 1, 2, 0});
+  CHECK(counts_in("a,dept,Freq\n0,A,5\n1,A,6\n0,B,7\n1,B,8\n0,C,9\n1,C,10\n", picking("", "a")) == Values{21, 24});
   CHECK(counts_in("n,a\n70,0\n10,1\n", with_counts("N")) == Values{70, 10});
   CHECK(counts_in("00,70\n10,11\n", with_counts("2")) == Values{70, 11, 0, 0});
   CHECK(counts_in("a,count\n0,7\n1,2\n", with_counts("none", "a")) == Values{1, 1});
@@ -198,7 +206,8 @@ TEST_CASE("a table of counts that does not say so is never taken for samples") {
   for (const char* text :
        {"0,0,70\n1,0,20\n0,1,7\n1,1,3\n", "0 0 0.7\n1 0 0.2\n0 1 0.1\n", "a,b,x\n0,0,2\n1,0,1\n0,1,1\n1,1,2\n",
         "a,b,N,Percent\n0,0,140,70\n1,0,40,20\n0,1,14,7\n1,1,6,3\n",
-        "a,b,c,d,weight\n0,0,0,0,9\n1,1,1,0,4\n1,0,1,1,5\n", "a,b,freq\n0,0,1\n1,0,0\n0,1,1\n1,1,1\n"}) {
+        "a,b,c,d,weight\n0,0,0,0,9\n1,1,1,0,4\n1,0,1,1,5\n", "a,b,share\n0,0,70%\n1,0,10%\n0,1,20%\n",
+        "a,b,freq\n0,0,1\n1,0,0\n0,1,1\n1,1,1\n"}) {
     CAPTURE(text);
     CHECK_THROWS_WITH(read_text(text, picking("", "1,2")), HasText("looks like a table") && HasText("`counts` none"));
     CHECK_THROWS_WITH(read_text(text), HasText("`counts`"));

@@ -16,6 +16,8 @@ struct BitColumn {
   std::int64_t among = 0;
   /// How the bits 0 and 1 were written.
   std::array<std::string, 2> values = {"0", "1"};
+  /// The name or number of the column that said how often each row came, if one did.
+  std::string counts = {};
 
   bool operator==(const BitColumn&) const = default;
 };
