@@ -102,7 +102,8 @@ Comparison compare_by_alternation(const Sampler& old_program, const Sampler& new
     each = Finding{each.case_id, each.case_name, unsampled, unsampled, each.threshold};
     open.push_back({&each, find_case(*new_survey, each.case_id)});
   }
-  std::ranges::stable_partition(open, &MeasuredCase::single_threaded, &OpenFigure::surveyed);
+  std::stable_partition(open.begin(), open.end(),
+                        [](const OpenFigure& each) { return each.surveyed->single_threaded; });
   const StoppingRule rule(criteria.alpha, open.size());
   for (std::size_t pairs = 2; !open.empty(); pairs += 2) {
     const bool in_time = advance(open, take_turn, rule);
