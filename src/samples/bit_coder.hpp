@@ -30,11 +30,15 @@ class BitCoder {
   /// Allows only the values that other data had for 0 and 1, and what means the same.
   void settle(const std::array<std::string, 2>& spellings);
 
+  /// kMissing unless the cell is a 0 or 1 that has come before. By a table, as random bits defeat branch prediction.
+  int slot_of_known_digit(std::string_view cell) const {
+    const unsigned digit = cell.size() == 1 ? cell[0] - '0' : 2;
+    return digit < 2 ? slot_of_digit_[digit] : kMissing;
+  }
+
   /// 0, 1 or kMissing. Throws CellError if the cell is no bit, or a third value.
   int slot_of(std::string_view cell, std::size_t line) {
-    // A table rather than a branch for each digit: random bits defeat branch prediction.
-    const unsigned digit = cell.size() == 1 ? cell[0] - '0' : 2;
-    if (digit < 2 && slot_of_digit_[digit] >= 0) return slot_of_digit_[digit];
+    if (const int slot = slot_of_known_digit(cell); slot != kMissing) return slot;
     for (std::size_t slot = 0; slot < values_.size(); ++slot) {
       if (cell == values_[slot].spelling) return static_cast<int>(slot);
     }
@@ -64,7 +68,7 @@ class BitCoder {
   bool has(Rank rank) const;
 
   std::vector<Value> values_;
-  std::array<int, 2> slot_of_digit_{-1, -1};
+  std::array<int, 2> slot_of_digit_{kMissing, kMissing};
   std::optional<double> low_numeral_;  ///< 0 or -1.
   bool none_is_missing_;
   bool has_numerals_ = false;

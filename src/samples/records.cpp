@@ -76,6 +76,10 @@ bool RecordReader::next() {
       if (has_quotes) {
         unquote(rest);
       } else {
+        // Most cells are a lone 0 or 1, and need no other check.
+        for (; rest.size() > 2 && (rest[0] | 1) == '1' && rest[1] == delimiter_ && cells.size() < kMaxColumns;
+             rest.remove_prefix(2))
+          cells.emplace_back(rest.data(), 1);
         add_cell(take_cell(rest));
       }
       if (rest.empty()) break;

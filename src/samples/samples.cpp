@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
+#include <utility>
 
 #include "samples/bit_coder.hpp"
 #include "samples/choose.hpp"
+#include "samples/row_index.hpp"
 #include "system/input_file.hpp"
 #include "text/flags.hpp"
 
@@ -44,6 +45,7 @@ class Tally {
       if (variable.coding) coder.settle(*variable.coding);
       samples_.columns.push_back(variable.column);
     }
+    pattern_.resize(samples_.row_bytes());
     if (layout.counts) decimal_mark_ = decimal_mark_in(table, layout.counts->cell);
   }
 
@@ -93,24 +95,22 @@ class Tally {
       return drop(line, fmt::format("the row has {} cell(s), but the table has {} columns", cells.size(), width));
 
     bool is_complete = true;
-    pattern_.assign(samples_.row_bytes(), '\0');
-    for (std::size_t bit = 0; bit < bits_.size(); ++bit) {
-      bit_ = bit;
-      const int slot = slot_in(bits_[bit], cells[bits_[bit].cell], line);
-      if (slot == BitCoder::kMissing) is_complete = drop(line, bits_[bit].label + " has a missing value");
-      pattern_[bit / 8] = static_cast<char>(pattern_[bit / 8] | (slot & 1) << (bit % 8));
+    for (std::size_t bit = 0, byte = 0, bits = bits_.size(); bit < bits; ++bit) {
+      const Variable& variable = bits_[bit];
+      const std::string_view cell = cells[variable.cell];
+      const bool is_plain =
+          variable.string_bytes == 0 || (cell.size() == variable.string_bits && cell.size() == variable.string_bytes);
+      int slot = is_plain ? coders_[bit].slot_of_known_digit(variable.in(cell)) : BitCoder::kMissing;
+      if (slot == BitCoder::kMissing) slot = slot_in(bit_ = bit, cell, line);
+      if (slot == BitCoder::kMissing) is_complete = drop(line, variable.label + " has a missing value");
+      byte = (bit % 8 == 0 ? 0 : byte) | (slot & 1U) << (bit % 8);
+      pattern_[bit / 8] = static_cast<char>(byte);
     }
     const std::optional<double> count = layout_.counts ? count_in(cells[layout_.counts->cell], line) : 1;
     if (!count) return drop(line, "the column of counts has a missing value");
     if (!is_complete) return false;
     if (!std::isfinite(total_ += *count)) table_.refuse(line, "the counts add up to more than a number can hold");
-    if (*count == 0) return true;
-    const auto [place, is_new] = rows_.try_emplace(pattern_, samples_.counts.size());
-    if (is_new) {
-      samples_.packed += pattern_;
-      samples_.counts.push_back(0);
-    }
-    samples_.counts[place->second] += *count;
+    if (*count > 0) rows_.count_of(pattern_, samples_) += *count;
     return true;
   }
 
@@ -119,7 +119,8 @@ class Tally {
     return false;
   }
 
-  int slot_in(const Variable& variable, std::string_view cell, std::size_t line) {
+  int slot_in(std::size_t bit, std::string_view cell, std::size_t line) {
+    const Variable& variable = bits_[bit];
     const std::string_view text = variable.in(cell);
     const std::size_t spaces = variable.string_bytes - variable.string_bits;
     if (variable.string_bytes > 0 && (cell.size() != variable.string_bytes || text.find_first_not_of("01?") == 0 ||
@@ -128,7 +129,7 @@ class Tally {
       table_.refuse(
           line, fmt::format("{} is not a string of {} bits, as other rows have", shown(cell), variable.string_bits));
     }
-    return coders_[bit_].slot_of(text, line);
+    return coders_[bit].slot_of(text, line);
   }
 
   std::optional<double> count_in(std::string_view cell, std::size_t line) const {
@@ -167,7 +168,7 @@ class Tally {
   std::vector<BitCoder> coders_;
   std::optional<char> decimal_mark_;
   Samples samples_;
-  std::unordered_map<std::string, std::size_t> rows_;
+  RowIndex rows_;
   std::string pattern_;
   std::size_t bit_ = 0;  ///< The one at work, which a CellError is about.
   double total_ = 0;
