@@ -5,6 +5,7 @@
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/likelihood.hpp"
 #include "beliefbench/study/single_network.hpp"
+#include "beliefbench/text/parse.hpp"
 #include "fitting/architecture.hpp"
 #include "io/file_formats.hpp"
 #include "model/limits.hpp"
