@@ -12,6 +12,7 @@
 #include "beliefbench/text/parse.hpp"
 #include "model/limits.hpp"
 #include "results/record.hpp"
+#include "study/case_options.hpp"
 #include "study/measure.hpp"
 #include "system/descriptor.hpp"
 #include "system/process.hpp"

@@ -3,7 +3,6 @@
 #include <future>
 #include <list>
 
-#include "study/case_options.hpp"
 #include "study/isolated_case.hpp"
 
 namespace beliefbench {
