@@ -7,6 +7,7 @@
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/text/parse.hpp"
+#include "model/unit_names.hpp"
 #include "system/input_file.hpp"
 
 namespace beliefbench::samples {
@@ -56,18 +57,13 @@ Indices complete_sides(const Layout& layout, Indices others, Indices inputs, Ind
   return inputs;
 }
 
-/// As `sample` heads its columns.
-std::string unit_name(std::size_t bit, std::size_t k) {
-  return bit < k ? fmt::format("y{}", bit) : fmt::format("x{}", bit - k);
-}
-
 /// Finds the variables of other data: by name where both have names, by the names of units, or else by position.
 class Matcher {
  public:
   Matcher(const Layout& layout, const Indices& all, const SampleChoice& choice)
       : layout_(layout), all_(all), choice_(choice) {
     for (std::size_t bit = 0; bit < choice.like.size(); ++bit)
-      std::ranges::copy(layout.named(unit_name(bit, k_)), std::back_inserter(units_));
+      std::ranges::copy(layout.named(visible_unit_name(bit, k_)), std::back_inserter(units_));
     if (units_.size() != choice.like.size()) units_.clear();
   }
 
@@ -154,7 +150,7 @@ Chosen choose_columns(const Layout& layout, const SampleOptions& options, const 
     variable.column.position = std::ranges::lower_bound(all, index) - all.begin();
     variable.column.among = std::ssize(all);
     if (layout.counts) variable.column.counts = layout.counts->as_counts;
-    if (bit < choice.like.size()) inherit(variable, choice.like[bit], unit_name(bit, chosen.k));
+    if (bit < choice.like.size()) inherit(variable, choice.like[bit], visible_unit_name(bit, chosen.k));
   }
   return chosen;
 }

@@ -151,7 +151,8 @@ class Tally {
     BitCoder::complete_constant_columns(coders_);
     for (bit_ = 0; bit_ < bits_.size(); ++bit_) {
       const BitCoder& coder = coders_[bit_];
-      for (std::size_t byte = bit_ / 8; coder.flips() && byte < samples_.packed.size(); byte += samples_.row_bytes())
+      const bool flips = coder.flips();
+      for (std::size_t byte = bit_ / 8; flips && byte < samples_.packed.size(); byte += samples_.row_bytes())
         samples_.packed[byte] = static_cast<char>(samples_.packed[byte] ^ 1 << (bit_ % 8));
       auto& values = samples_.columns[bit_].values;
       if (!bits_[bit_].coding) values = coder.spellings();
@@ -178,9 +179,9 @@ class Tally {
 }  // namespace
 }  // namespace samples
 
-KernelShape sample_shape(const SampleSource& source, const SampleOptions& options, const SampleChoice& choice) {
-  const samples::Layout layout(samples::open_cells(source, options.header), options.counts, choice.shares_options);
-  const samples::Chosen chosen = samples::choose_columns(layout, options, choice);
+KernelShape sample_shape(const SampleSource& source, const SampleOptions& options, std::optional<int> k) {
+  const samples::Layout layout(samples::open_cells(source, options.header), options.counts, false);
+  const samples::Chosen chosen = samples::choose_columns(layout, options, {k});
   return {chosen.k, static_cast<int>(chosen.bits.size()) - chosen.k};
 }
 

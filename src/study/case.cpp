@@ -195,10 +195,11 @@ std::vector<StudyCase> list_cases(const std::vector<Grid>& grids, const Registry
         for (const std::string& name : grid.list<std::string>("construction")) {
           if (rival == nullptr && constructions.get(name).has_columns_at(shape)) rival = &constructions.get(name);
         }
+        const std::shared_ptr<const CaseData> shared = cache.get(target, shape, grid, rival);
         for (const ResultRow& row : settings) {
           const ConstructionCache::Entry& construction = constructions.get(row.construction);
           const std::shared_ptr<const CaseData> data =
-              cache.get(target, shape, grid, construction.has_columns_at(shape) ? &construction : rival);
+              construction.has_columns_at(shape) ? cache.get(target, shape, grid, &construction) : shared;
           has_a_size = has_a_size || !data->unsupported;
           refusal = data->unsupported;
           if (row.threads > thread_limit())

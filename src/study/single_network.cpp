@@ -1,7 +1,5 @@
 #include "beliefbench/study/single_network.hpp"
 
-#include <fmt/format.h>
-
 #include <numeric>
 
 #include "beliefbench/io/network_file.hpp"
@@ -10,6 +8,7 @@
 #include "io/file_formats.hpp"
 #include "io/output_check.hpp"
 #include "model/limits.hpp"
+#include "model/unit_names.hpp"
 #include "study/network_task.hpp"
 
 namespace beliefbench {
@@ -46,7 +45,7 @@ void add_reading(NetworkTask& task, const Samples& samples) {
   task.add("samples", std::accumulate(samples.counts.begin(), samples.counts.end(), 0.0));
   task.add("distinct_patterns", std::int64_t{std::ssize(samples.counts)});
   for (int bit = 0; bit < std::ssize(samples.labels); ++bit)
-    task.add(bit < samples.k ? fmt::format("y{}", bit) : fmt::format("x{}", bit - samples.k), samples.labels[bit]);
+    task.add(visible_unit_name(bit, samples.k), samples.labels[bit]);
 }
 
 }  // namespace

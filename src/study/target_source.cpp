@@ -132,7 +132,7 @@ std::optional<KernelShape> own_shape(const TargetRequest& request, std::optional
   const TargetKind kind = target_kind(request);
   if (kind == TargetKind::kGenerator) return std::nullopt;
   if (kind == TargetKind::kKernelFile) return read_kernel_shape(request.target);
-  return sample_shape({request.target, request.held}, checked_sample_options(request), {k});
+  return sample_shape({request.target, request.held}, checked_sample_options(request), k);
 }
 
 LoadedTarget load_target(const TargetRequest& request, int k, int n, std::uint64_t seed) {

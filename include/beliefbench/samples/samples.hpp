@@ -75,7 +75,7 @@ struct Samples {
 };
 
 /// Both throw InputError on bad data, and Unsupported if it has too few columns. The first reads only its start.
-KernelShape sample_shape(const SampleSource& source, const SampleOptions& options, const SampleChoice& choice = {});
+KernelShape sample_shape(const SampleSource& source, const SampleOptions& options, std::optional<int> k = std::nullopt);
 Samples read_samples(const SampleSource& source, const SampleOptions& options, const SampleChoice& choice = {});
 
 /// Entry (y, x) says how often x came with y. Throws TooLarge past kMaxKernelBits.
