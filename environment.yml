@@ -20,6 +20,7 @@ dependencies:
   - libhwy
   - liblbfgs
   - nlohmann_json
+  - pugixml
   - re2
   - tomlplusplus
   # Figures

@@ -11,5 +11,6 @@ find_dependency(hwy)
 find_dependency(fmt)
 find_dependency(ICU COMPONENTS uc)
 find_dependency(tomlplusplus)
+find_dependency(pugixml)
 
 include(${CMAKE_CURRENT_LIST_DIR}/beliefbench-targets.cmake)

@@ -12,6 +12,7 @@ find_package(ICU REQUIRED COMPONENTS uc)
 find_package(CLI11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
 # Debian 12 ships Boost's config file, and newer CMake has no FindBoost.
 find_package(Boost REQUIRED CONFIG)
 # libLBFGS ships no CMake package, nor does Debian 12's RE2.

@@ -14,7 +14,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 declare -A groups=(
   [build]="g++:c++ cmake:cmake ninja-build:ninja gnuplot-nox:gnuplot
     $(printf '%s:cmake.build ' libeigen3-dev libhdf5-dev libhwy-dev libfmt-dev libcli11-dev libtomlplusplus-dev \
-      nlohmann-json3-dev libboost-dev libicu-dev catch2 liblbfgs-dev libre2-dev libbenchmark-dev)"
+      nlohmann-json3-dev libboost-dev libicu-dev catch2 liblbfgs-dev libre2-dev libpugixml-dev libbenchmark-dev)"
   [python]="python3-dev:cmake.python pybind11-dev:cmake.python
     python3-numpy:py.numpy python3-pandas:py.pandas python3-cloudpickle:py.cloudpickle python3-tqdm:py.tqdm"
   [test]="git:git python3-pytest:py.pytest python3-h5py:py.h5py python3-numpy:py.numpy python3-pandas:py.pandas

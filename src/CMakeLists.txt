@@ -23,7 +23,7 @@ foreach(part IN LISTS parts)
   target_include_directories(${part} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_include_directories(${part} SYSTEM PRIVATE ${BELIEFBENCH_LBFGS_INCLUDE_DIR} ${BELIEFBENCH_RE2_INCLUDE_DIR})
   target_link_libraries(${part} PRIVATE
-    OpenMP::OpenMP_CXX HDF5::HDF5 hdf5::hdf5_hl hwy::hwy fmt::fmt ICU::uc tomlplusplus::tomlplusplus
+    OpenMP::OpenMP_CXX HDF5::HDF5 hdf5::hdf5_hl hwy::hwy fmt::fmt ICU::uc tomlplusplus::tomlplusplus pugixml::pugixml
     ${BELIEFBENCH_LBFGS_LIBRARY} ${BELIEFBENCH_RE2_LIBRARY}
     $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
     $<BUILD_INTERFACE:Boost::headers>)
