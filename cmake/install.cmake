@@ -29,6 +29,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # gnuplot draws the report's figures; the others are for linking the library.
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
-      "gnuplot-nox | gnuplot" libhdf5-dev libhwy-dev libfmt-dev libicu-dev libtomlplusplus-dev liblbfgs-dev libre2-dev)
+      "gnuplot-nox | gnuplot" libhdf5-dev libhwy-dev libfmt-dev libicu-dev libtomlplusplus-dev liblbfgs-dev libre2-dev
+      libpugixml-dev)
   include(CPack)
 endif()
