@@ -97,11 +97,12 @@ class Discriminator final : public PureConstruction {
 
   Blueprint blueprint(int k, int n) const override {
     require_one_output(n);
-    Blueprint result = blueprint_of(discriminator_outline(k, Count::power_of_two(k) / 2));
+    Blueprint result = blueprint_of(discriminator_outline(k, Count::power_of_two(k) / 2), NetworkShape::kDeepNarrow);
     result.exact = false;
     result.estimate = Blueprint::kAtMost;
     result.universal = false;
     result.origin = SizeOrigin::kPaper;
+    result.credit = "Le Roux and Bengio, Theorem 5";
     result.note = "for deterministic targets only; the closed form is for the worst of them";
     result.parameter_formula = k == 0 ? "1" : "at most (k + 1) (k (2^(k - 1) - 1) + 1)";
     result.build_bytes = std::ldexp(2.0 * sizeof(State), k);

@@ -39,7 +39,7 @@ ClosedForm closed_form_of(const Outline& outline) {
   return form;
 }
 
-Blueprint blueprint_of(const Outline& outline) {
+Blueprint blueprint_of(const Outline& outline, NetworkShape shape) {
   const ClosedForm form = closed_form_of(outline);
   Blueprint blueprint;
   blueprint.size = {form.layers.narrow(), form.max_width.narrow(), form.hidden_units.narrow(),
@@ -47,6 +47,9 @@ Blueprint blueprint_of(const Outline& outline) {
   blueprint.free_parameters = blueprint.size.parameters;
   blueprint.joint = outline.rbm_hidden.has_value();
   blueprint.closed_form = form;
+  blueprint.shape = shape;
+  blueprint.origin = SizeOrigin::kProject;
+  blueprint.credit = "this project";
   return blueprint;
 }
 

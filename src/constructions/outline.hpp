@@ -30,8 +30,8 @@ struct Outline {
 
 ClosedForm closed_form_of(const Outline& outline);
 
-/// Fills in the counts, with every parameter free, and `joint`.
-Blueprint blueprint_of(const Outline& outline);
+/// Fills in the counts, with every parameter free, and `joint`. The credit starts as this project's.
+Blueprint blueprint_of(const Outline& outline, NetworkShape shape);
 
 /// The w of the options, or else log(2U / tolerance) for U units that are not inputs. Each unit then departs from its
 /// ideal with probability at most exp(-w), and a union bound keeps the total variation under the tolerance.

@@ -57,9 +57,10 @@ class PlainRbm final : public PureConstruction {
   }
 
   Blueprint blueprint(int k, int n) const override {
-    Blueprint result = blueprint_of(rbm_outline(k, n, Count::power_of_two(k + n - 1)));
+    Blueprint result = blueprint_of(rbm_outline(k, n, Count::power_of_two(k + n - 1)), NetworkShape::kRbm);
     result.counting_bound = CountingBound::kHiddenUnitsRbm;
     result.origin = SizeOrigin::kPaper;
+    result.credit = "Montúfar and Ay";
     result.parameter_formula = "(N + 1) 2^(N - 1) - 1, where N = n + k";
     result.build_bytes =
         result.closed_form->parameters.to_double() * sizeof(double) + std::ldexp(2.0 * sizeof(Edge), k + n - 1);

@@ -120,8 +120,9 @@ class SutskeverHinton final : public PureConstruction {
   }
 
   Blueprint blueprint(int k, int n) const override {
-    Blueprint result = blueprint_of(transfer_outline(k, n, Count::power_of_two(k + n)));
+    Blueprint result = blueprint_of(transfer_outline(k, n, Count::power_of_two(k + n)), NetworkShape::kDeepNarrow);
     result.origin = SizeOrigin::kPaper;
+    result.credit = "Sutskever and Hinton";
     result.parameter_formula = "(N + 1) (N + 2) (3 2^N - 2) - 1, where N = n + k";
     result.build_bytes = std::ldexp(1.0 * sizeof(double), k + n);
     return result;

@@ -26,6 +26,7 @@ class FittedConstruction final : public PureConstruction {
     blueprint.free_parameters = blueprint.size.parameters;
     blueprint.joint = shape.rbm_hidden.has_value();
     blueprint.searches = true;
+    blueprint.origin = SizeOrigin::kProject;
     blueprint.universal = false;
     blueprint.note = "fitted, not universal: its error is the least that a local search found";
     blueprint.build_bytes = fitting::trial_bytes(shape);

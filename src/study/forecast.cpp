@@ -22,7 +22,7 @@ constexpr double kFitEvaluations = 2000;
 void copy_blueprint(const Blueprint& blueprint, bool is_cut_down, ResultRow& row) {
   row.network_kind = network_kind(blueprint.joint);
   // No paper states the size of a network that a budget has cut down.
-  row.size_origin = is_cut_down ? SizeOrigin::kProject : blueprint.origin;
+  row.size_origin = is_cut_down && blueprint.origin != SizeOrigin::kUser ? SizeOrigin::kProject : blueprint.origin;
   if (is_cut_down) return;
   row.size_note = blueprint.note;
   row.parameter_formula = blueprint.parameter_formula;

@@ -53,6 +53,16 @@ enum class SizeOrigin {
   kExtension,  ///< This project's extension of a paper to sizes that it does not treat.
   kProject,    ///< A construction that no paper states.
   kRefuted,    ///< Stated by a paper, but not enough for every target.
+  kUser,       ///< From outside this library, so that nothing is known of it.
+};
+
+/// The kinds of network within which constructions compete.
+enum class NetworkShape {
+  kOther,
+  kOneHiddenLayer,  ///< Feed-forward.
+  kRbm,
+  kDeepNarrow,  ///< No wider than n + k + 1.
+  kAnyWidth,    ///< Deep, with layers as wide as is best.
 };
 
 /// The counts of NetworkSize, however large.
@@ -71,7 +81,7 @@ struct Blueprint {
   bool exact = true;
   /// True for a belief network under an RBM, whose kernel is read by conditioning; false for a feed-forward one.
   bool joint = false;
-  SizeOrigin origin = SizeOrigin::kProject;
+  SizeOrigin origin = SizeOrigin::kUser;
   /// One line that a table should show beside this size, or nothing.
   std::string note;
   /// The number of parameters as a formula in n and k, or nothing.
@@ -89,6 +99,9 @@ struct Blueprint {
   CountingBound counting_bound = CountingBound::kLayers;
   /// A core's time to build and evaluate it beyond what its size suggests. It only informs forecasts.
   double extra_seconds = 0;
+  NetworkShape shape = NetworkShape::kOther;
+  /// Whose result this size is, as a table would cite it, or nothing.
+  std::string credit = {};
 
   bool is_universal() const { return universal && origin != SizeOrigin::kRefuted; }
 };

@@ -53,7 +53,8 @@ inline constexpr auto kValueNames<std::optional<SizeOrigin>> =
                                             {SizeOrigin::kPaper, "paper"},
                                             {SizeOrigin::kExtension, "extension"},
                                             {SizeOrigin::kProject, "project"},
-                                            {SizeOrigin::kRefuted, "refuted"}});
+                                            {SizeOrigin::kRefuted, "refuted"},
+                                            {SizeOrigin::kUser, "user"}});
 template <>
 inline constexpr auto kValueNames<SearchLimit> = value_names<SearchLimit>({{SearchLimit::kNone, ""},
                                                                            {SearchLimit::kTime, "time"},

@@ -26,8 +26,10 @@ class Gray final : public PureConstruction {
   Blueprint blueprint(int k, int n) const override {
     Blueprint result = gray_blueprint(k, n, gray_label_bits(k + n));
     result.parameter_formula = "N (N + 1) 2^(N - t) + N, where N = n + k and t is the largest with 2^(t - 1) <= N - t";
+    result.credit = "Le Roux and Bengio, Theorem 4";
     if (!std::has_single_bit(static_cast<unsigned>(k + n))) {
       result.origin = SizeOrigin::kExtension;
+      result.credit = "this project, extending Le Roux and Bengio";
       result.note = "the paper treats only widths that are powers of two; this size is this project's extension";
     }
     return result;

@@ -67,7 +67,8 @@ std::span<const Move> GraySchedule::moves(std::size_t layer, MoveBuffer& buffer)
 }
 
 Blueprint gray_blueprint(int k, int n, int label_bits) {
-  Blueprint blueprint = blueprint_of(belief_outline(k, n, Count::power_of_two(k + n - label_bits) - 1));
+  Blueprint blueprint =
+      blueprint_of(belief_outline(k, n, Count::power_of_two(k + n - label_bits) - 1), NetworkShape::kDeepNarrow);
   blueprint.origin = SizeOrigin::kPaper;
   blueprint.build_bytes = std::ldexp(2.0 * sizeof(double), k + n);
   return blueprint;

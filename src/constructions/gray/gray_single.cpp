@@ -20,6 +20,7 @@ class GraySingle final : public PureConstruction {
 
   Blueprint blueprint(int k, int n) const override {
     Blueprint result = gray_blueprint(k, n, 0);
+    result.credit = "Le Roux and Bengio, Theorem 1";
     result.parameter_formula = "N (N + 1) 2^N + N, where N = n + k";
     return result;
   }

@@ -54,7 +54,7 @@ void LookupTable::write_draw(const MutableLayer& layer, std::size_t unit, int m,
 }
 
 Blueprint lookup_blueprint(int k, int n, const Outline& outline) {
-  Blueprint result = blueprint_of(outline);
+  Blueprint result = blueprint_of(outline, NetworkShape::kAnyWidth);
   result.free_parameters = (Count::power_of_two(k + n) - Count::power_of_two(k)).narrow();
   result.build_bytes = std::ldexp(sizeof(double), k + n);
   return result;

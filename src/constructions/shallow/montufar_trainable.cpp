@@ -88,9 +88,10 @@ class MontufarTrainable final : public PureConstruction {
   Blueprint blueprint(int k, int n) const override {
     require_two_bits(n);
     const Count hidden = full_hidden_units(k, n - 1);
-    Blueprint result = blueprint_of(shallow_outline(k, n, hidden));
+    Blueprint result = blueprint_of(shallow_outline(k, n, hidden), NetworkShape::kOneHiddenLayer);
     result.counting_bound = CountingBound::kHiddenUnitsTrainable;
     result.origin = k == 0 ? SizeOrigin::kPaper : SizeOrigin::kRefuted;
+    result.credit = k == 0 ? "Montúfar, Proposition 9" : "Montúfar, Theorem 8";
     if (k > 0) {
       result.note = "Theorem 8 is false: its proof tunes the output weights for each input, but inputs share them";
     }

@@ -58,7 +58,7 @@ class Tree final : public PureConstruction {
 
   Blueprint blueprint(int k, int n) const override {
     const Count floor = forest_floor(Count::power_of_two(k + n - 1), tree_roots(k, n), k == 0 ? n - 1 : n);
-    Blueprint result = blueprint_of(tree_outline(k, n, floor));
+    Blueprint result = blueprint_of(tree_outline(k, n, floor), NetworkShape::kDeepNarrow);
     result.exact = false;
     result.estimate = Blueprint::kAtLeast;
     result.note = kForestFloorNote;

@@ -120,7 +120,8 @@ class TreeWide final : public PureConstruction {
 
   Blueprint blueprint(int k, int n) const override {
     require_inputs(k);
-    Blueprint result = blueprint_of(wide_outline(k, n, forest_floor(Count::power_of_two(n), 1, n)));
+    Blueprint result =
+        blueprint_of(wide_outline(k, n, forest_floor(Count::power_of_two(n), 1, n)), NetworkShape::kAnyWidth);
     result.exact = false;
     result.estimate = Blueprint::kAtLeast;
     result.note = kForestFloorNote;
