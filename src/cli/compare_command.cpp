@@ -51,7 +51,7 @@ int run_compare(const Invocation& invocation) {
   for (const std::string flag : {"--args", "--max-seconds", "--sample-seconds"}) {
     if (invocation.has(flag) && !invocation.has("--run")) throw InputError(flag + " needs --run");
   }
-  for (const std::string flag : {"--machine", "--last"}) {
+  for (const std::string flag : {"--machine", "--last", "--base"}) {
     if (invocation.has(flag) && invocation.has("--run")) throw InputError(flag + " is for a history, not for --run");
   }
   const int if_inconclusive =
@@ -61,7 +61,8 @@ int run_compare(const Invocation& invocation) {
   const tracking::Comparison comparison =
       invocation.has("--run") ? tracking::compare_programs(before, after, criteria, program_options(invocation))
                               : tracking::compare_files(before, after, criteria,
-                                                        {invocation.get_or("--machine", ""), read_last(invocation)});
+                                                        {invocation.get_or("--machine", ""), read_last(invocation),
+                                                         invocation.get_or("--base", "")});
   for (const std::string& warning : comparison.warnings) print_warning(warning);
   const bool strict = invocation.has("--strict");
   fmt::print("{}", tracking::render_comparison(comparison, format, strict));
@@ -79,9 +80,11 @@ Command compare_command() {
       {"--strict", "Also exit 1 if a figure is inconclusive or a case has vanished", Option::kSwitch},
       {"--exit-inconclusive", "The exit code if nothing fails but a figure is inconclusive (default 0)"},
   });
-  options = with_group(options, "Against a history",
-                       {{"--machine", "The machine whose commits count (default: the one that NEW names)"},
-                        {"--last", "How many of the newest commits to look at (default 100)"}});
+  options =
+      with_group(options, "Against a history",
+                 {{"--machine", "The machine whose commits count (default: the one that NEW names)"},
+                  {"--last", "How many of the newest commits to look at (default 100)"},
+                  {"--base", "The commit that NEW's branch left from; later ones do not count (default: the newest)"}});
   options =
       with_group(options, "Running two programs",
                  {{"--run", "Run two builds of a Google Benchmark suite or of beliefbench in turn", Option::kSwitch},

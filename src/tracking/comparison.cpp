@@ -89,9 +89,9 @@ Comparison compare_files(const std::filesystem::path& before, const std::filesys
     const Measurements measured = read_measurements(after);
     return compare_with_history(read_history(before), before.string(), measured, criteria, baseline);
   }
-  if (!baseline.machine.empty() || baseline.last) {
-    throw InputError(fmt::format("{} and {} choose commits of a history, and {} is none", field_name("machine"),
-                                 field_name("last"), before.string()));
+  if (!baseline.machine.empty() || baseline.last || !baseline.base.empty()) {
+    throw InputError(fmt::format("{}, {} and {} choose commits of a history, and {} is none", field_name("base"),
+                                 field_name("machine"), field_name("last"), before.string()));
   }
   const Measurements old_measurements = read_measurements(before);
   return compare(old_measurements, read_measurements(after), criteria);

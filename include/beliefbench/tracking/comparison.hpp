@@ -41,6 +41,7 @@ Comparison compare(const Measurements& before, const Measurements& after, const 
 struct BaselineOptions {
   std::string machine = {};              ///< By default the one that the new measurements name.
   std::optional<std::size_t> last = {};  ///< How many of each series' newest commits to look at; by default 100.
+  std::string base = {};                 ///< The commit that a branch left from; later ones are left out.
 };
 
 /// Judges each timing against one machine's commits since its last step, whose scatter gives the noise, and each other

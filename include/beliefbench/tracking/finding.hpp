@@ -29,6 +29,8 @@ struct Finding {
   /// False if the two sides measure different things, so that no number of samples would help.
   bool is_comparable = true;
   bool is_listed = true;  ///< Otherwise only JSON has it.
+  /// True if twice the old value would have been a regression. It matters only if the verdict is inconclusive.
+  bool sees_doubling = false;
 
   /// True if statistics are to judge it.
   bool is_testable() const { return is_noisy(after.quantity) && is_comparable; }

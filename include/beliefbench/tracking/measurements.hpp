@@ -53,6 +53,9 @@ struct Metric {
   std::optional<Summary> summary = {};
   double bound = 0;       ///< How far the true value may be from the samples.
   std::string text = {};  ///< A status's name.
+  /// For a CPU time: the wall times of its case that together cover the same work. It is judged in their place where
+  /// cases waited for a core, so histories keep it too.
+  std::vector<std::string> stands_in_for = {};
 
   /// Leaves out a value that is not usable.
   void add(double value);

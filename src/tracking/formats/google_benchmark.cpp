@@ -92,7 +92,7 @@ Metric metric_named(const std::string& name) {
   static const RE2 kInverseRate("(?i)inv_?rate$");
   using enum Better;
   if (name == "real_time") return {name};
-  if (name == "cpu_time") return {.name = name, .use = Metric::kOnRequest};
+  if (name == "cpu_time") return {.name = name, .use = Metric::kOnRequest, .stands_in_for = {"real_time"}};
   if (name == "parameters" || name == "layers") return {name, {"", "", kLower, Noise::kNone}};
   if (name == "max_bytes_used" || name == "peak_bytes") return {name, {"", kBytes, kLower, Noise::kMemory}};
   // It mostly repeats the time, and would double every alarm of a history.
