@@ -36,8 +36,8 @@ void Criteria::add_threshold(const std::string& text) {
   }
 }
 
-double Criteria::threshold(const std::string& case_name, const std::string& metric) const {
-  double fraction = default_threshold;
+double Criteria::threshold(const std::string& case_name, const std::string& metric, const Quantity& quantity) const {
+  double fraction = default_threshold.value_or(quantity.noise == Noise::kWork ? 0.01 : 0.1);
   for (const Threshold& each : thresholds) {
     if (each.applies(case_name, metric)) fraction = each.fraction;
   }

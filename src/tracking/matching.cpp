@@ -73,7 +73,8 @@ std::vector<Finding> case_findings(const MeasuredCase& before, const MeasuredCas
     const Metric* found = after.find(old_metric.name);
     const Metric metric = found != nullptr ? *found : Metric{old_metric.name, old_metric.quantity, old_metric.use};
     if (!both_timed && (noisy || metric.repetitions() == 0)) continue;
-    findings.push_back(figure_finding(after, old_metric, metric, criteria.threshold(after.name, metric.name)));
+    const double threshold = criteria.threshold(after.name, metric.name, metric.quantity);
+    findings.push_back(figure_finding(after, old_metric, metric, threshold));
   }
   return findings;
 }

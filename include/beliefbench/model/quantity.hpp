@@ -12,6 +12,7 @@ enum class Noise {
   kRounding,  ///< A computed figure, which any machine reproduces within a bound that comes with it.
   kMemory,    ///< By a few pages or allocations, and between machines.
   kTiming,    ///< At random, with the machine and its load, so that only statistics can tell a change.
+  kWork,      ///< Hardly, for one build: a count of what a program did, such as its instructions.
 };
 
 /// What a figure says of itself, for whatever shows or compares it.

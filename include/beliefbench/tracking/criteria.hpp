@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -39,8 +40,8 @@ struct Criteria {
   };
 
   Pattern filter = {};
-  std::set<std::string> metrics = {};  ///< Empty for the usual ones.
-  double default_threshold = 0.1;
+  std::set<std::string> metrics = {};            ///< Empty for the usual ones.
+  std::optional<double> default_threshold = {};  ///< Otherwise 1% for counted work, and 10% for the rest.
   std::vector<Threshold> thresholds = {};
   /// The chance of any false alarm among all the figures together.
   double alpha = 0.01;
@@ -48,7 +49,7 @@ struct Criteria {
   /// Reads "15%", "0.15" or "PATTERN=15%".
   void add_threshold(const std::string& text);
   /// The last that applies.
-  double threshold(const std::string& case_name, const std::string& metric) const;
+  double threshold(const std::string& case_name, const std::string& metric, const Quantity& quantity) const;
   bool selects(const std::string& metric, const Quantity& quantity, bool by_default) const;
   /// Throws InputError if `alpha` is out of range, or a metric was asked for that is not among these.
   void check(std::set<std::string> available) const;

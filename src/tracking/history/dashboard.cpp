@@ -147,7 +147,7 @@ Dashboard dashboard_of(const std::vector<Timeline>& timelines, const HistoryQuer
   const CardWriter writer{timelines, url};
   const Criteria& criteria = query.criteria;
   dashboard.sources.push_back(
-      html(fmt::format("The threshold is {:g}%", 100 * criteria.default_threshold),
+      html(fmt::format("The threshold is {:g}%", 100 * criteria.threshold("", "", {})),
            criteria.thresholds.empty() ? "" : ", or that set for the case", ". Dates are in UTC.",
            criteria.filter.text().empty() ? "" : " Only cases that match " + criteria.filter.text() + " are shown.",
            query.since.empty() ? Html() : html(" Changes up to ", writer.linked(query.since), " are accepted.")));

@@ -26,6 +26,7 @@ constexpr std::array kKinds{Kind{"time", Noise::kTiming, kSeconds},
                             Kind{"amount", Noise::kTiming},
                             Kind{"memory", Noise::kMemory, kBytes},
                             Kind{"exact", Noise::kMemory},
+                            Kind{"work", Noise::kWork},
                             Kind{"status", Noise::kNone, kStatusUnit},
                             Kind{"count", Noise::kNone},
                             Kind{"error", Noise::kRounding}};

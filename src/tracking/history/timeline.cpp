@@ -149,8 +149,9 @@ std::vector<Timeline> analyse_history(const History& history, const HistoryQuery
     if (timeline.missing_from && is_accepted(*timeline.missing_from)) timeline.missing_from.reset();
     if (timeline.quantity.better == Better::kNeither) return;
     const std::size_t accepted = std::ranges::count_if(timeline.points, is_accepted);
-    const TrendOptions options{query.criteria.threshold(timeline.series.case_name, timeline.series.metric),
-                               query.criteria.alpha / std::max(1.0, timings), std::max<std::size_t>(accepted, 1) - 1};
+    const TrendOptions options{
+        query.criteria.threshold(timeline.series.case_name, timeline.series.metric, timeline.quantity),
+        query.criteria.alpha / std::max(1.0, timings), std::max<std::size_t>(accepted, 1) - 1};
     timeline.trend = is_noisy(timeline.quantity)
                          ? noisy_trend(timeline.values(), timeline.quantity.better == Better::kHigher, options)
                          : exact_trend(timeline, options);
