@@ -44,7 +44,10 @@ struct Summary {
   }
   bool missed_tolerance() const { return measured() && worst.status != Status::kOk && !trades_off() && !smoothed(); }
   bool has_refuted_size() const { return worst.size_origin == SizeOrigin::kRefuted && !trades_off(); }
-  bool is_universal() const { return !trades_off() && std::holds_alternative<CountingBound>(worst.counting_bound); }
+  bool is_universal() const {
+    return !trades_off() && worst.size_origin != SizeOrigin::kUser &&
+           std::holds_alternative<CountingBound>(worst.counting_bound);
+  }
   /// Whether it may take part in ratios and rankings.
   bool comparable() const { return !missed_tolerance() && !has_refuted_size(); }
   bool ranked() const { return measured() && comparable(); }

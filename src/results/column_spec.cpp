@@ -40,11 +40,21 @@ double parameters_over_least(const ResultRow& row) {
   return least > 0 ? column::parameters.number(row) / least : NAN;
 }
 
-double size_over_least(const ResultRow& row) {
+bool has_bounds(const ResultRow& row) {
   // A size that fits its 64-bit column has far fewer bits than this.
   constexpr std::int64_t kMostBits = 1000;
+  return row.n >= 1 && row.k >= 0 && std::max(row.n, row.k) <= kMostBits;
+}
+
+double bits_over_least(const ResultRow& row) {
+  if (!has_bounds(row)) return NAN;
+  const double least = least_total_bits(static_cast<int>(row.k), static_cast<int>(row.n), row.tolerance);
+  return least > 0 ? column::total_bits.number(row) / least : NAN;
+}
+
+double size_over_least(const ResultRow& row) {
   const auto* bound = std::get_if<CountingBound>(&row.counting_bound);
-  if (bound == nullptr || row.n < 1 || row.k < 0 || std::max(row.n, row.k) > kMostBits) return NAN;
+  if (bound == nullptr || !has_bounds(row)) return NAN;
   const double least = least_size(*bound, static_cast<int>(row.k), static_cast<int>(row.n), row.max_width).to_double();
   return least > 0 ? find_column(bounded_column(*bound))->number(row) / least : NAN;
 }
@@ -86,6 +96,13 @@ constinit const ColumnSpec size_over_bound{
     .brief = "size/min",
     .meaning =
         "a shallow network's hidden units, or a deep one's layers, over the fewest that counting parameters allows"};
+constinit const ColumnSpec bits_over_bound{
+    .name = "bits_over_bound",
+    .number = bits_over_least,
+    .label = "bits / lower bound",
+    .better = kLower,
+    .brief = "bits/min",
+    .meaning = "total bits over 2^k (2^n - 1) log2(1 / (4 tolerance)), the fewest that can come so near every target"};
 
 }  // namespace column
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <fstream>
 #include <utility>
 
@@ -103,6 +104,20 @@ Table with_valid_text(Table table) {
   return table;
 }
 
+/// Filters, exports and DataFrames read the table itself, and must not take an earlier release's `minimal` for today's.
+Results with_todays_precisions(Results results) {
+  const auto texts = [&](const char* name) -> Column::Texts& {
+    return std::get<Column::Texts>(std::ranges::find(results.results.columns, name, &Column::name)->values);
+  };
+  Column::Texts& asked = texts("precision");
+  Column::Texts& used = texts("used_precision");
+  if (std::ranges::count(asked, kMinimalPrecision) == 0) return results;
+  const std::vector<ResultRow> rows = result_rows(results.results);
+  std::ranges::transform(rows, asked.begin(), &ResultRow::precision);
+  std::ranges::transform(rows, used.begin(), &ResultRow::used_precision);
+  return results;
+}
+
 }  // namespace
 
 std::filesystem::path journal_path(const std::filesystem::path& results) {
@@ -128,7 +143,7 @@ Results read_stored_results(const std::filesystem::path& path, const WarningHand
 }
 
 Results read_results(const std::filesystem::path& path, const WarningHandler& on_warning) {
-  Results results = read_stored_results(path, on_warning);
+  Results results = with_todays_precisions(read_stored_results(path, on_warning));
   for (const std::string& gap : gaps_in(run_rows(results.runs))) {
     if (on_warning) on_warning(fmt::format("{}: {}", path.string(), gap));
   }

@@ -111,6 +111,8 @@ std::string id_of(const StudyCase& study_case) {
     if (!spec->is_original() && !spec->is_usual_in(row))
       text += fmt::format("\n{}={}", spec->name, cell_text(spec->value_in(row)));
   }
+  // The id without this is that of the earlier releases' search, which tried fixed point only.
+  if (row.precision == kMinimalPrecision) text += " of any format";
   return text_id(text);
 }
 
@@ -133,6 +135,7 @@ StudyCase make_case(const ResultRow& settings, const Grid& grid, const TargetReq
   row.n = shape.n;
   row.searches = construction_searches(*construction.construction, shape) ? 1 : 0;
   row.construction_hash = construction.hash;
+  row.used_precision = row.precision;
   row.target_hash = data->target_hash;
   row.test_hash = data->test_hash;
   row.validation_hash = data->validation_hash;

@@ -6,7 +6,6 @@
 #include "model/limits.hpp"
 #include "study/case.hpp"
 #include "study/case_options.hpp"
-#include "study/weight_format.hpp"
 
 namespace beliefbench {
 namespace {
@@ -23,7 +22,9 @@ void copy_blueprint(const Blueprint& blueprint, bool is_cut_down, ResultRow& row
   row.network_kind = network_kind(blueprint.joint);
   // No paper states the size of a network that a budget has cut down.
   row.size_origin = is_cut_down && blueprint.origin != SizeOrigin::kUser ? SizeOrigin::kProject : blueprint.origin;
+  row.shape = blueprint.shape;
   if (is_cut_down) return;
+  row.credit = blueprint.credit;
   row.size_note = blueprint.note;
   row.parameter_formula = blueprint.parameter_formula;
   if (!blueprint.exact) return;
@@ -84,7 +85,7 @@ void forecast(StudyCase& study_case, const Construction& construction) try {
   const double entries = std::ldexp(1.0, k + n);
   const double once = cost.seconds + kSecondsAnEntry * entries +
                       kSecondsAParameter * static_cast<double>(std::max<std::int64_t>(blueprint.size.parameters, 0));
-  const bool searches = row.asked_sharpness == kMinimalSharpness || row.precision == kMinimalPrecision ||
+  const bool searches = row.asked_sharpness == kMinimalSharpness || searches_precision(row.precision) ||
                         row.pseudocount_from_validation == 1;
   study_case.expected_seconds =
       kStartSeconds + (row.searches == 1 ? std::min(kFitEvaluations * once, kSearchShare * row.max_seconds)

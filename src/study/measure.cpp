@@ -167,6 +167,7 @@ class Measurement {
       add_remark(found_, format_.settle(*built_.network, *kernels_.target));
       waited_at_start = seconds_waited_for_cores();
     }
+    found_.used_precision = format_.name();
     found_.weight_bits = format_.weight_bits();
     found_.total_bits = format_.total_bits(found_.parameters);
 
@@ -192,8 +193,8 @@ class Measurement {
     const NetworkSize size = size_of(*built_.network);
     // A budget that would pay for the exact network may still buy a smaller one, on a sparse target.
     if (build_.budget && found_.parameters >= 0 && size.parameters != found_.parameters) {
-      found_.size_origin = SizeOrigin::kProject;
-      found_.size_note = found_.parameter_formula = "";
+      if (found_.size_origin != SizeOrigin::kUser) found_.size_origin = SizeOrigin::kProject;
+      found_.credit = found_.size_note = found_.parameter_formula = "";
     }
     found_.layers = size.layers;
     found_.max_width = size.max_width;

@@ -121,6 +121,7 @@ void NetworkTask::add_size() {
   add("hidden_units", row.hidden_units);
   add("parameters", row.parameters);
   if (row.weight_bits < 0) return;
+  add("used_precision", row.used_precision);
   add("weight_bits", row.weight_bits);
   add("total_bits", row.total_bits);
 }

@@ -6,11 +6,11 @@
 
 #include "beliefbench/evaluation/evaluate.hpp"
 #include "beliefbench/model/errors.hpp"
+#include "beliefbench/model/precision.hpp"
 #include "beliefbench/study/file_construction.hpp"
 #include "beliefbench/study/target_source.hpp"
 #include "beliefbench/targets/generators.hpp"
 #include "beliefbench/text/parse.hpp"
-#include "study/weight_format.hpp"
 
 namespace beliefbench::parsers {
 
@@ -116,11 +116,11 @@ Values methods(const std::string& text, const Source& source) {
 }
 
 Values precisions(const std::string& text, const Source& source) {
-  if (text == kMinimalPrecision) return {text};
+  if (searches_precision(text)) return {text};
   try {
     return {Precision::parse(text).name()};
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}; {} finds the least B", source.what, error.marked(), kMinimalPrecision));
+    throw InputError(fmt::format("{}: {}; {} finds the cheapest", source.what, error.marked(), kMinimalPrecision));
   }
 }
 

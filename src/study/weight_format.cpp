@@ -9,19 +9,22 @@ namespace beliefbench {
 
 WeightFormat::WeightFormat(const Case& row)
     : row_(row),
-      is_open_(row.precision == kMinimalPrecision),
+      is_open_(searches_precision(row.precision)),
       precision_(is_open_ || row.precision.empty() ? Precision() : Precision::parse(row.precision)) {}
 
 std::string WeightFormat::settle(const Network& network, const Kernel& target) {
   // It is only borrowed.
   std::shared_ptr<const Network> source(std::shared_ptr<const Network>(), &network);
   if (row_.noise > 0) source = with_noise(source, row_.noise, row_.seed);
-  const std::optional<std::int64_t> bits =
-      minimal_bits(source, target, row_.tolerance, evaluation_options_of(row_), may_coarsen(row_, false));
+  const EvaluationOptions evaluation = evaluation_options_of(row_);
+  const bool coarsens = may_coarsen(row_, false);
+  if (row_.precision == kMinimalPrecision) {
+    precision_ = minimal_precision(source, target, row_.tolerance, evaluation, coarsens).value_or(Precision());
+  } else if (const auto bits = minimal_bits(source, target, row_.tolerance, evaluation, coarsens)) {
+    precision_ = Precision::fixed(*bits);
+  }
   is_open_ = false;
-  if (!bits) return "no number of bits was found to meet the tolerance, so the weights are not rounded";
-  precision_ = Precision::fixed(*bits);
-  return "";
+  return precision_.bits > 0 ? "" : "no number of bits was found to meet the tolerance, so the weights are not rounded";
 }
 
 std::unique_ptr<Network> WeightFormat::apply(std::unique_ptr<Network> network) const {

@@ -10,9 +10,6 @@
 
 namespace beliefbench {
 
-/// The value of `precision` that asks for a search.
-inline constexpr const char* kMinimalPrecision = "minimal";
-
 /// Gives networks the noise and the precision that a row asks for.
 class WeightFormat {
  public:
@@ -24,6 +21,7 @@ class WeightFormat {
   std::string settle(const Network& network, const Kernel& target);
   std::unique_ptr<Network> apply(std::unique_ptr<Network> network) const;
 
+  std::string name() const { return precision_.name(); }
   /// Both are -1 if the weights are exact.
   std::int64_t weight_bits() const { return precision_.bits; }
   std::int64_t total_bits(std::int64_t parameters) const;

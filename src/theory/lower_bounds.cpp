@@ -1,9 +1,15 @@
 #include "beliefbench/theory/lower_bounds.hpp"
 
+#include <cmath>
+
 namespace beliefbench {
 
 Count target_dimension(int k, int n) {
   return Count::power_of_two(k) * (Count::power_of_two(n) - 1);
+}
+
+double least_total_bits(int k, int n, double tolerance) {
+  return tolerance >= 0.25 ? 0 : -target_dimension(k, n).to_double() * std::log2(4 * tolerance);
 }
 
 Count least_hidden_units_fixed(int k, int n) {

@@ -80,10 +80,11 @@ def test_a_weight_overflows_exactly_where_numpy_does(beliefbench, tmp_path):
 
 def test_the_least_bits_meet_the_tolerance_where_one_fewer_does_not(beliefbench, tmp_path):
     study = "run --n 10 --tolerance 1e-3 --construction"
-    beliefbench(study, "gray,montufar-fixed --precision minimal --out least.h5")
+    beliefbench(study, "gray,montufar-fixed --precision minimal-fixed --out least.h5")
     for row in read_rows(tmp_path / "least.h5"):
         bits, name = row["weight_bits"], row["construction"]
-        assert (row["status"], row["precision"], row["total_bits"]) == ("ok", "minimal", bits * row["parameters"])
+        assert (row["status"], row["used_precision"], row["total_bits"]) == \
+            ("ok", f"fixed:{bits}", bits * row["parameters"])
         assert (bits > 1000) == (name == "montufar-fixed")
         beliefbench(study, f"{name} --precision fixed:{bits - 1},fixed:{bits} --out {name}.h5")
         fewer, enough = read_rows(tmp_path / f"{name}.h5")

@@ -55,6 +55,7 @@ BELIEFBENCH_RESULT_COLUMNS(BELIEFBENCH_DECLARE)
 extern const ColumnSpec seconds;
 extern const ColumnSpec parameters_over_bound;
 extern const ColumnSpec size_over_bound;
+extern const ColumnSpec bits_over_bound;
 }  // namespace column
 
 /// Those of /results, in order.

@@ -25,6 +25,13 @@ struct NotUniversal {
 /// The first, if the construction has no network of this size.
 using BoundOfShape = std::variant<std::monostate, NotUniversal, CountingBound>;
 
+/// The values of `precision` that ask for a search: among all formats, or fixed point alone.
+inline constexpr const char* kMinimalPrecision = "minimal";
+inline constexpr const char* kMinimalFixedPrecision = "minimal-fixed";
+inline bool searches_precision(std::string_view asked) {
+  return asked == kMinimalPrecision || asked == kMinimalFixedPrecision;
+}
+
 /// The first of each list is what a column holds until it is measured.
 template <class Value>
 inline constexpr std::array<std::pair<Value, std::string_view>, 0> kValueNames;
@@ -55,6 +62,14 @@ inline constexpr auto kValueNames<std::optional<SizeOrigin>> =
                                             {SizeOrigin::kProject, "project"},
                                             {SizeOrigin::kRefuted, "refuted"},
                                             {SizeOrigin::kUser, "user"}});
+template <>
+inline constexpr auto kValueNames<std::optional<NetworkShape>> =
+    value_names<std::optional<NetworkShape>>({{std::nullopt, ""},
+                                              {NetworkShape::kOneHiddenLayer, "one-hidden-layer"},
+                                              {NetworkShape::kRbm, "rbm"},
+                                              {NetworkShape::kDeepNarrow, "deep-narrow"},
+                                              {NetworkShape::kAnyWidth, "any-width"},
+                                              {NetworkShape::kOther, "other"}});
 template <>
 inline constexpr auto kValueNames<SearchLimit> = value_names<SearchLimit>({{SearchLimit::kNone, ""},
                                                                            {SearchLimit::kTime, "time"},

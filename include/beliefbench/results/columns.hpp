@@ -113,15 +113,19 @@
       .fallback = "1", .help = "Cases side by side, which share out the default threads and the memory limit") \
   CASE(std::string, precision) \
   SETTING(precision, .name = "precision", .tasks = kRun | kBuild | kEval, .parse = precisions, .fallback = "exact", \
-      .help = "Rounds every weight and bias: exact, float64, float32, float16, bfloat16, fixed:B for B bits, or " \
-      "minimal, the least B that meets the tolerance") \
+      .help = "Rounds every weight and bias: exact, float64, float32, float16, bfloat16, float:E:M for E " \
+      "exponent and M fraction bits, fixed:B for B bits, minimal for the fewest bits among those that meet the " \
+      "tolerance, or minimal-fixed for the least B") \
   CASE(double, noise) \
   SETTING(noise, .name = "noise", .tasks = kRun | kBuild | kEval, .parse = deviation, .fallback = "0", \
       .help = "The standard deviation of normal noise on every weight and bias, added before rounding") \
   OUTCOME(std::int64_t, weight_bits, .label = "bits per weight", .better = kLower, .compared = kByDefault, \
       .brief = "bits a weight") \
   OUTCOME(std::int64_t, total_bits, .label = "total bits", .better = kLower, .compared = kOnRequest) \
-  CASE(std::string, construction_hash) /* of a network file or a Python function */
+  CASE(std::string, construction_hash) /* of a network file or a Python function */ \
+  OUTCOME(std::string, used_precision, .label = "format") \
+  OUTCOME(std::optional<NetworkShape>, shape) \
+  OUTCOME(std::string, credit)
 // clang-format on
 
 #define BELIEFBENCH_SKIP(...)

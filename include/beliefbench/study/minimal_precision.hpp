@@ -5,11 +5,18 @@
 #include <optional>
 
 #include "beliefbench/evaluation/evaluate.hpp"
+#include "beliefbench/model/precision.hpp"
 
 namespace beliefbench {
 
-/// The B at which `fixed:B` provably meets the tolerance where B - 1 does not; nothing if none was found. The error
-/// need not fall with every bit, so a smaller B may meet it by luck. `may_coarsen` is for evaluate_as_needed().
+/// The `fixed:B` or `float:E:M` with the fewest bits that provably meets the tolerance; nothing if none was found. The
+/// search goes down until the error is four times the tolerance, so a format beyond that, in which the roundings happen
+/// to cancel, is missed. `may_coarsen` is for evaluate_as_needed().
+std::optional<Precision> minimal_precision(const std::shared_ptr<const Network>& network, const Kernel& target,
+                                           double tolerance, const EvaluationOptions& evaluation = {},
+                                           bool may_coarsen = true);
+
+/// The same among `fixed:B` alone.
 std::optional<std::int64_t> minimal_bits(const std::shared_ptr<const Network>& network, const Kernel& target,
                                          double tolerance, const EvaluationOptions& evaluation = {},
                                          bool may_coarsen = true);

@@ -11,6 +11,10 @@ namespace beliefbench {
 /// 2^k (2^n - 1), the dimension of the set of kernels, and so the fewest parameters of any network.
 Count target_dimension(int k, int n);
 
+/// The fewest bits that can describe a network within this total variation of any kernel: target_dimension() times
+/// log2(1 / (4 tolerance)), and 0 from a tolerance of 1/4. docs/precision.md has the proof.
+double least_total_bits(int k, int n, double tolerance);
+
 /// The fewest units in one hidden layer under fixed output weights (Montúfar's Proposition 5, first part).
 Count least_hidden_units_fixed(int k, int n);
 
