@@ -23,6 +23,8 @@ std::vector<Size> sizes_for(const std::string& name) {
       {"lookup", {{0, 8}, {0, 12}, {0, 16, true}, {4, 12}}},
       {"lookup:32", {{0, 8}, {0, 12, true}, {4, 8}}},
       {"rbm-stars", {{0, 8}, {0, 12, true}, {4, 8}}},
+      {"tree-stars", {{0, 8}, {0, 12}, {0, 16, true}, {8, 8}}},
+      {"shallow-stars", {{4, 8}, {8, 8, true}, {11, 5}}},
       {"discriminator", {{6, 1}, {10, 1, true}}}};
   if (special.contains(name)) return special.at(name);
   return {{0, 8}, {0, 10}, {0, 12}, {0, 16}, {0, 20, true}, {4, 12}};

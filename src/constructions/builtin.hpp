@@ -20,5 +20,7 @@ std::shared_ptr<const Construction> discriminator();
 std::shared_ptr<const Construction> lookup();
 std::shared_ptr<const Construction> lookup_of_width(std::int64_t width);
 std::shared_ptr<const Construction> rbm_stars();
+std::shared_ptr<const Construction> tree_stars();
+std::shared_ptr<const Construction> shallow_stars();
 
 }  // namespace beliefbench::constructions

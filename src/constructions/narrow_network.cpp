@@ -1,6 +1,7 @@
 #include "constructions/narrow_network.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 #include <utility>
 
@@ -56,10 +57,21 @@ class NarrowNetwork final : public Network {
     write_copies(layer, width_, w_);
     const int pair_bit = schedule_->pair_bit();
     MoveBuffer buffer;
-    std::size_t slot = 0;
-    for (const Move& move : schedule_->moves(index, buffer)) {
-      layer.biases[move.unit] =
-          write_move(layer.row(move.unit), move.unit, move.source, pair_bit, sharing_.logits(index, slot++), w_);
+    const std::span<const Move> moves = schedule_->moves(index, buffer);
+    for (std::size_t slot = 0; slot < moves.size();) {
+      const int unit = moves[slot].unit;
+      const std::span<double> row = layer.row(unit);
+      if (const std::optional<State> centre = schedule_->centre(index, unit)) {
+        std::ranges::fill(row, -w_);
+        for (; slot < moves.size() && moves[slot].unit == unit; ++slot) {
+          const State leaf = moves[slot].source ^ *centre;
+          if (leaf != 0) row[std::countr_zero(leaf)] = sharing_.logits(index, slot)[0];
+        }
+        layer.biases[unit] = write_star_move(row, unit, *centre, w_);
+      } else {
+        layer.biases[unit] = write_move(row, unit, moves[slot].source, pair_bit, sharing_.logits(index, slot), w_);
+        ++slot;
+      }
     }
   }
 

@@ -56,6 +56,8 @@ Registry builtin_constructions() {
   registry.add(constructions::discriminator());
   registry.add(constructions::lookup());
   registry.add(constructions::rbm_stars());
+  registry.add(constructions::tree_stars());
+  registry.add(constructions::shallow_stars());
   registry.add_family("lookup:W", [](std::string_view width) {
     constexpr std::int64_t kMostWidth = 1'000'000'000;
     return constructions::lookup_of_width(parse_integer(width, "the W of lookup:W", 2, kMostWidth));

@@ -1,5 +1,7 @@
 #include "constructions/schedule.hpp"
 
+#include <utility>
+
 #include "beliefbench/numerics/parallel.hpp"
 
 namespace beliefbench::constructions {
@@ -30,7 +32,7 @@ Sharing::Sharing(const Schedule& schedule, std::span<double> mass, double w)
     for (const Move& move : schedule.moves(layer, buffer)) {
       for (State end = 0; end < ends_; ++end) {
         double& kept = mass[move.source + end * twin];
-        const double passed = mass[move.destination() + end * twin];
+        const double passed = std::exchange(mass[move.destination() + end * twin], 0);
         logits_[slot++] = passed / kept;
         kept += passed;
       }

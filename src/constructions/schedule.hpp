@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,10 +21,11 @@ struct Move {
 };
 
 /// Room for the moves of one layer.
-using MoveBuffer = std::array<Move, kMaxKernelBits + 1>;
+using MoveBuffer = std::array<Move, std::size_t{kMaxKernelBits} * kMaxKernelBits>;
 
-/// A forest on the cube, laid out in layers. Each move starts at a root or at a state reached in an earlier layer, and
-/// reaches a new one. The moves of one layer have distinct units and distinct sources.
+/// A forest on the cube, laid out in layers. Each move starts at a state that is held when its layer begins, as the
+/// roots are at first, and ends at one that is not. The moves of one layer have distinct sources and distinct
+/// destinations, and distinct units unless they are of one star.
 class Schedule {
  public:
   virtual ~Schedule() = default;
@@ -37,6 +39,9 @@ class Schedule {
   /// No layer has more moves.
   virtual std::size_t max_moves() const = 0;
   virtual std::span<const Move> moves(std::size_t layer, MoveBuffer& buffer) const = 0;
+  /// Present if the unit's moves, which then come in a row, start at neighbours of this state. The centre itself is not
+  /// held, or else is one of their sources and keeps nothing, so that a later move must reach it again.
+  virtual std::optional<State> centre(std::size_t /*layer*/, int /*unit*/) const { return std::nullopt; }
 };
 
 /// Whether the schedule reaches each state.

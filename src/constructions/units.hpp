@@ -11,7 +11,7 @@
 #include "beliefbench/model/layer.hpp"
 
 /// The few kinds of unit that every construction is made of. Each function fills a unit's row of weights, which holds
-/// zeros, and returns its bias.
+/// zeros unless it says otherwise, and returns its bias.
 namespace beliefbench::constructions {
 
 inline constexpr int kNoPairBit = -1;
@@ -74,6 +74,36 @@ inline double write_move(std::span<double> row, int own, State source, int pair_
                                  {direction * logits[0], direction * logits[1]}, direction * gain);
   row[own] = hold;
   return bias - hold * own_bit;
+}
+
+/// Takes a row that holds the logit for the neighbour of `centre` across each bit, and gives it those. The logit is
+/// `peak` at the centre, and at most 2w - peak further out, if no neighbour's is over w or `peak`.
+inline double write_star_gate(std::span<double> row, State centre, double peak) {
+  double bias = peak;
+  for (double& weight : row) {
+    weight -= peak;
+    if ((centre & 1U) != 0) {
+      bias += weight;
+      weight = -weight;
+    }
+    centre >>= 1U;
+  }
+  return bias;
+}
+
+/// Takes a row as write_star_gate does. Repeats input `own`, but flips it with those logits at the neighbours of
+/// `centre` across the other bits, and for certain at the centre.
+inline double write_star_move(std::span<double> row, int own, State centre, double w) {
+  const double peak = 3 * w;
+  const double hold = 4 * w * static_cast<double>(row.size());
+  row[own] = peak;
+  double bias = write_star_gate(row, centre, peak);
+  if (bit_of(centre, own) == 1) {
+    for (double& weight : row) weight = -weight;
+    bias = -bias - hold;
+  }
+  row[own] = hold;
+  return bias;
 }
 
 }  // namespace beliefbench::constructions

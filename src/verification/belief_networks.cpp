@@ -92,6 +92,21 @@ Evidence check_parallel_sequences(const Trial& trial) {
       [](int, int n, const NetworkSize& size) { return size.layers == (1 << n) / n + 1 && size.max_width == n; });
 }
 
+/// The paper gives only the order of that RBM's size. Montúfar and Ay quote it as a hidden unit for each state.
+Evidence check_against_rbm(const Trial& trial) {
+  const auto rbm_parameters = [](std::int64_t n) { return ((n + 1) << n) + n; };
+  const auto built = [&](const char* name, int n) { return trial.built_size(name, 0, n).parameters; };
+  std::int64_t violations = 0;
+  for (const int n : {1, 2, 4, 8, 16}) violations += built("gray", n) > rbm_parameters(n) ? 1 : 0;
+  Evidence evidence = by_violations(violations, "n = 1, 2, 4, 8, 16");
+  evidence.witness = fmt::format(
+      "counting every weight and bias at n = 16, the network has {} and the RBM {}. The paper's own count, with n^2 "
+      "more, is over the RBM's. So is this project's extension to n = 6, with {} against {}. Montúfar and Ay's later "
+      "RBM has {} at n = 16",
+      built("gray", 16), rbm_parameters(16), built("gray", 6), rbm_parameters(6), built("rbm", 16));
+  return evidence;
+}
+
 Evidence check_parameter_count(const Trial& trial) {
   const auto amended = [](std::int64_t n) { return (n << n) + (std::int64_t{1} << n) + n; };
   std::int64_t violations = 0;
@@ -121,6 +136,7 @@ std::vector<Claim> belief_network_claims() {
       {"Theorem 3", "n Gray codes split the cube, and clash only in pairs", check_sequences},
       {"Lemma 1", "sharing mass along the codes gives the target", check_sharing},
       {"Theorem 4", "2^n / n + 1 layers of width n are universal", check_parallel_sequences},
+      {"Main claim", "no more parameters than an RBM with 2^n hidden units", check_against_rbm},
   };
 }
 

@@ -1,10 +1,17 @@
 // The theorems of docs/mathematics.md on this project's own constructions.
 
 #include <array>
+#include <memory>
+#include <string>
+#include <utility>
 
 #include "beliefbench/model/errors.hpp"
+#include "beliefbench/targets/generators.hpp"
 #include "beliefbench/theory/lower_bounds.hpp"
+#include "constructions/joint.hpp"
+#include "constructions/narrow_network.hpp"
 #include "constructions/stars/star_cover.hpp"
+#include "constructions/stars/star_forest.hpp"
 #include "verification/trial.hpp"
 
 namespace beliefbench::verification {
@@ -36,8 +43,8 @@ ClosedForm form_of(const Trial& trial, const std::string& name, int k, int n) {
 }
 
 /// Holds the built sizes to the closed forms, which the other checks then take on trust.
-Evidence check_as_planned(const Trial& trial, const std::string& name) {
-  return trial.universality(name, project_sizes(), kProjectSizes, [&](int k, int n, const NetworkSize& size) {
+Evidence check_as_planned(const Trial& trial, const std::string& name, const Sizes& sizes, const char* described) {
+  return trial.universality(name, sizes, described, [&](int k, int n, const NetworkSize& size) {
     return size == trial.registry.get(name)->blueprint(k, n).size;
   });
 }
@@ -67,18 +74,61 @@ Evidence check_star_count(const Trial& trial) {
   return by_violations(violations, "N = 1..16");
 }
 
+/// The proven schedule, which `tree-stars` falls back on but has never needed.
+Evidence check_lanes(const Trial& trial) {
+  Worst worst;
+  bool is_as_counted = true;
+  for (int n = 2; n <= 11; ++n) {
+    const Kernel target = generate_target("dirichlet", 0, n, 1);
+    auto lanes = std::make_unique<constructions::StarForest>(constructions::lane_forest(n));
+    const Count depth = static_cast<std::int64_t>(lanes->depth());
+    is_as_counted = is_as_counted && depth == constructions::lane_forest_depth(n);
+    const double w = constructions::choose_sharpness(constructions::belief_outline(0, n, depth), trial.build_options());
+    worst.note(proven_error(*constructions::belief_network(0, std::move(lanes), constructions::joint_mass(target), w),
+                            target));
+  }
+  Evidence evidence = by_error(worst, "N = 2..11");
+  evidence.verdict = verdict_if(worst.small() && is_as_counted);
+  return evidence;
+}
+
+Evidence check_star_depth(const Trial& trial) {
+  std::int64_t violations = 0;
+  for (int n = 2; n <= kMostClaimedBits; ++n) {
+    const Count proven = constructions::lane_forest_depth(n);
+    violations += proven * n * n > 14 * Count::power_of_two(n) ? 1 : 0;
+    if (n <= 16) violations += form_of(trial, "tree-stars", 0, n).layers > proven + 2 ? 1 : 0;
+  }
+  return by_violations(violations, "N = 2..64");
+}
+
+Evidence check_star_blocks(const Trial& trial) {
+  return check_sizes([&](int k, int n) {
+    return form_of(trial, "shallow-stars", k, n).hidden_units * (k + 1) < 3 * target_dimension(k, n);
+  });
+}
+
 }  // namespace
 
 std::vector<Claim> project_claims() {
-  const auto universal = [](const char* name) {
-    return [name](const Trial& trial) { return check_as_planned(trial, name); };
+  const auto universal = [](const char* name, const Sizes& sizes = project_sizes(),
+                            const char* described = kProjectSizes) {
+    return [=](const Trial& trial) { return check_as_planned(trial, name, sizes, described); };
   };
-  return {{"lookup", "3n layers approximate every kernel", universal("lookup")},
-          {"lookup, size", "at most D + 12 N 2^(N/2) + 3 N^3 parameters", check_lookup_size},
-          {"lookup:W", "so does any width above N; here 8", universal("lookup:8")},
-          {"lookup:W, depth", "at most 2^(N+2) / (W - N)^2 + 2n + 1 layers", check_lookup_depth},
-          {"rbm-stars", "a unit for each star approximates every kernel", universal("rbm-stars")},
-          {"rbm-stars, size", "at most 2 (log N + 1) 2^N / (N + 1) - 1 units", check_star_count}};
+  return {
+      {"lookup", "3n layers approximate every kernel", universal("lookup")},
+      {"lookup, size", "at most D + 12 N 2^(N/2) + 3 N^3 parameters", check_lookup_size},
+      {"lookup:W", "so does any width above N; here 8", universal("lookup:8")},
+      {"lookup:W, depth", "at most 2^(N+2) / (W - N)^2 + 2n + 1 layers", check_lookup_depth},
+      {"rbm-stars", "a unit for each star approximates every kernel", universal("rbm-stars")},
+      {"rbm-stars, size", "at most 2 (log N + 1) 2^N / (N + 1) - 1 units", check_star_count},
+      {"tree-stars", "star moves at width N approximate every kernel",
+       universal("tree-stars", {{0, 1}, {0, 4}, {0, 8}, {0, 10}, {1, 7}, {4, 5}, {8, 1}}, "7 sizes with n + k <= 10")},
+      {"tree-stars, lanes", "so does the schedule whose depth is proven", check_lanes},
+      {"tree-stars, depth", "at most 14 2^N / N^2 layers under the RBM", check_star_depth},
+      {"shallow-stars", "a block for each star approximates every kernel",
+       universal("shallow-stars", {{0, 4}, {2, 3}, {4, 3}, {6, 2}, {7, 2}, {8, 2}, {11, 1}}, "7 sizes with k <= 11")},
+      {"shallow-stars, size", "under 3 D / (k + 1) hidden units", check_star_blocks}};
 }
 
 }  // namespace beliefbench::verification

@@ -6,11 +6,15 @@
 
 namespace beliefbench::verification {
 
+BuildOptions Trial::build_options() const {
+  BuildOptions result;
+  result.tolerance = kVerifyTolerance;
+  result.sharpness = options.sharpness;
+  return result;
+}
+
 BuiltNetwork Trial::build(const std::string& name, const Kernel& target) const {
-  BuildOptions build_options;
-  build_options.tolerance = kVerifyTolerance;
-  build_options.sharpness = options.sharpness;
-  return registry.get(name)->build(target, build_options);
+  return registry.get(name)->build(target, build_options());
 }
 
 StoredNetwork Trial::stored(const std::string& name, const Kernel& target) const {

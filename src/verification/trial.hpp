@@ -36,6 +36,7 @@ struct Trial {
 
   /// The sharpness for single units and layers.
   double w() const { return options.sharpness.value_or(20); }
+  BuildOptions build_options() const;
   BuiltNetwork build(const std::string& name, const Kernel& target) const;
   StoredNetwork stored(const std::string& name, const Kernel& target) const;
   NetworkSize built_size(const std::string& name, int k, int n) const;

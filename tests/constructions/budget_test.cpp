@@ -91,7 +91,7 @@ TEST_CASE("the exact size as a budget gives the exact network, and one less a sm
       CHECK(std::ranges::equal(paid.layers().weights(), exact.layers().weights()));
       CHECK(std::ranges::equal(paid.layers().biases(), exact.layers().biases()));
       if (exact.rbm() != nullptr) CHECK(paid.rbm()->weights == exact.rbm()->weights);
-      if (name.starts_with("lookup") || name == "rbm-stars") {
+      if (name.starts_with("lookup") || name.ends_with("-stars")) {
         CHECK_THROWS_AS(build(name, target, for_budget(parameters - 1)), Unsupported);
       } else {
         CHECK(size_of(*build(name, target, for_budget(parameters - 1)).network).parameters < parameters);

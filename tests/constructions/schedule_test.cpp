@@ -1,8 +1,10 @@
 #include <bit>
+#include <optional>
 #include <set>
 
 #include "constructions/checks.hpp"
 #include "constructions/gray/gray_schedule.hpp"
+#include "constructions/stars/star_forest.hpp"
 #include "constructions/tree/forest.hpp"
 
 using namespace beliefbench;
@@ -10,24 +12,32 @@ using namespace beliefbench::constructions;
 
 namespace {
 
-/// Checks what Schedule promises, and returns the number of states reached.
+/// Checks what Schedule promises, and returns the number of states that are held in the end.
 std::size_t check_schedule(const Schedule& schedule) {
   const std::vector<State> roots = schedule.roots();
-  std::set<State> reached(roots.begin(), roots.end());
-  bool valid = reached.size() == roots.size();
+  std::set<State> held(roots.begin(), roots.end());
+  bool valid = held.size() == roots.size();
   MoveBuffer buffer;
   for (std::size_t layer = 0; layer < schedule.depth(); ++layer) {
     const std::span<const Move> moves = schedule.moves(layer, buffer);
     std::set<State> sources;
     std::set<int> units{schedule.pair_bit()};
+    std::set<State> held_centres;
+    std::set<State> emptied;
     for (const Move& move : moves) {
-      valid = valid && reached.contains(move.source) && sources.insert(move.source).second &&
-              units.insert(move.unit).second;
+      valid = valid && held.contains(move.source) && sources.insert(move.source).second;
+      const std::optional<State> centre = schedule.centre(layer, move.unit);
+      valid = valid && (centre ? std::popcount(move.source ^ *centre) <= 1 && move.destination() != *centre
+                               : units.insert(move.unit).second);
+      if (centre && held.contains(*centre)) held_centres.insert(*centre);
+      if (centre == move.source) emptied.insert(move.source);
     }
-    for (const Move& move : moves) valid = valid && reached.insert(move.destination()).second;
+    valid = valid && held_centres == emptied && moves.size() <= schedule.max_moves();
+    for (const Move& move : moves) valid = valid && held.insert(move.destination()).second;
+    for (const State state : emptied) held.erase(state);
   }
   CHECK(valid);
-  return reached.size() * (schedule.pair_bit() == kNoPairBit ? 1 : 2);
+  return held.size() * (schedule.pair_bit() == kNoPairBit ? 1 : 2);
 }
 
 }  // namespace
@@ -75,6 +85,16 @@ TEST_CASE("Gray schedules and forests reach every state once") {
       CHECK(check_schedule(GraySchedule(n, label_bits, state_count(n - label_bits) - 1, 1)) == state_count(n));
     }
     CHECK(check_schedule(spanning_forest({n, 0, 0, {0}}, true)) == state_count(n));
+  }
+}
+
+TEST_CASE("both schedules of star moves end with every state, and the lanes have the depth that is proven") {
+  for (int n = 2; n <= 14; ++n) {
+    CAPTURE(n);
+    CHECK(check_schedule(greedy_star_forest(n)) == state_count(n));
+    const StarForest lanes = lane_forest(n);
+    CHECK(check_schedule(lanes) == state_count(n));
+    CHECK(lane_forest_depth(n) == static_cast<std::int64_t>(lanes.depth()));
   }
 }
 

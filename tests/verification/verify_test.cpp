@@ -61,9 +61,9 @@ TEST_CASE("every numbered result has its documented verdict") {
   }
   const std::set<std::string> confirmed = results_with(claims, Verdict::kConfirmed);
   for (const char* result :
-       {"LB Theorem 1", "LB Theorem 2", "LB Theorem 3", "LB Lemma 1", "LB Theorem 4", "LB Theorem 5", "LB Theorem 6",
-        "M Proposition 5", "M Theorem 6", "M Proposition 7", "M Proposition 9", "M Lemma 10", "M Proposition 11",
-        "M Lemma 12", "M Lemma 13", "M Proposition 14", "M Proposition 16"}) {
+       {"LB Theorem 1", "LB Theorem 2", "LB Theorem 3", "LB Lemma 1", "LB Theorem 4", "LB Main claim", "LB Theorem 5",
+        "LB Theorem 6", "M Proposition 5", "M Theorem 6", "M Proposition 7", "M Proposition 9", "M Lemma 10",
+        "M Proposition 11", "M Lemma 12", "M Lemma 13", "M Proposition 14", "M Proposition 16"}) {
     CHECK(confirmed.contains(result));
   }
   CHECK(results_with(claims, Verdict::kRefuted) == std::set<std::string>{"M Theorem 8", "M After Theorem 8"});
@@ -74,7 +74,7 @@ TEST_CASE("every numbered result has its documented verdict") {
 TEST_CASE("a universal network of the wrong size fails the claims about it, and only those") {
   const auto claims = verify_papers(with_impostor("gray", "gray-single"), {std::nullopt, 3});
   CHECK(results_with(claims, Verdict::kFailed) ==
-        std::set<std::string>{"LB Lemma 1", "LB Theorem 4", "LB Conclusion, count"});
+        std::set<std::string>{"LB Lemma 1", "LB Theorem 4", "LB Main claim", "LB Conclusion, count"});
 }
 
 TEST_CASE("blunt weights fail every claim that is about an error") {

@@ -25,14 +25,10 @@ class MontufarFixed final : public PureConstruction {
   }
 
   Blueprint blueprint(int k, int n) const override {
-    const Count hidden = full_hidden_units(k, n);
-    Blueprint result = blueprint_of(shallow_outline(k, n, hidden), NetworkShape::kOneHiddenLayer);
-    result.free_parameters = (hidden * (k + 1)).narrow();
-    result.counting_bound = CountingBound::kHiddenUnitsFixed;
+    Blueprint result = fixed_output_blueprint(k, n, full_hidden_units(k, n));
     result.origin = SizeOrigin::kPaper;
     result.credit = k == 0 ? "Montúfar, Proposition 7" : "Montúfar, Theorem 6";
     result.parameter_formula = k == 0 ? "(n + 1) (2^n - 1) + n" : "(n + k + 1) 2^(k - 1) (2^n - 1) + n";
-    result.build_bytes = hidden.to_double() * (sizeof(HiddenUnit) + sizeof(std::int32_t));
     return result;
   }
 

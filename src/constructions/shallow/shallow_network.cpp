@@ -13,14 +13,15 @@ class ShallowNetwork final : public Network {
  public:
   ShallowNetwork(int k, int n, ShallowPlan plan, double w) : k_(k), n_(n), w_(w), plan_(std::move(plan)) {
     ranks_.reserve(plan_.units.size());
-    std::size_t largest_block = 0;
+    std::size_t highest_rank = 0;
     for_each_block(plan_.units, [&](std::span<HiddenUnit> block) {
-      for (std::size_t rank = 1; rank <= block.size(); ++rank) ranks_.push_back(static_cast<std::int32_t>(rank));
-      largest_block = std::max(largest_block, block.size());
+      std::size_t rank = plan_.outvoted.empty() ? 0 : plan_.outvoted[block[0].block];
+      for (std::size_t place = 0; place < block.size(); ++place) ranks_.push_back(static_cast<std::int32_t>(++rank));
+      highest_rank = std::max(highest_rank, rank);
     });
     // Plain doubles as long as the weights, and any sum of them, stay far from overflow.
     constexpr double kMaxPlainExponent = 900;
-    has_exponents_ = static_cast<double>(largest_block) + std::max(0.0, std::log2(w)) > kMaxPlainExponent;
+    has_exponents_ = static_cast<double>(highest_rank) + std::max(0.0, std::log2(w)) > kMaxPlainExponent;
   }
 
   int k() const override { return k_; }
@@ -45,9 +46,12 @@ class ShallowNetwork final : public Network {
 
  private:
   void write_gates(const MutableLayer& layer) const {
-    // Beside output weights of 2^(2^n), so large a gain costs nothing.
-    constexpr double kTotalLeak = 1e-17;
-    const double gain = w_ + std::max(w_, std::log(static_cast<double>(layer.units) / kTotalLeak));
+    if (plan_.gates.size() > 0) {
+      std::ranges::copy(plan_.gates.weights(), layer.weights.begin());
+      std::ranges::copy(plan_.gates.biases(), layer.biases.begin());
+      return;
+    }
+    const double gain = shallow_gain(layer.units, w_);
     const int pair_bit = k_ == 0 ? kNoPairBit : 0;
     parallel_blocks(layer.units, 1 << 14, [&](std::size_t begin, std::size_t end) {
       for (std::size_t index = begin; index < end; ++index) {
@@ -78,7 +82,8 @@ class ShallowNetwork final : public Network {
   int n_;
   double w_;
   ShallowPlan plan_;
-  /// Each unit's place l in its block, from 1. Its output weights have the size w 2^l, and so outvote all before it.
+  /// Each unit's place l, from 1, after those that its block outvotes. Its output weights have the size w 2^l, and so
+  /// outvote all before it.
   std::vector<std::int32_t> ranks_;
   bool has_exponents_ = false;
 };
@@ -91,6 +96,20 @@ Count full_hidden_units(int k, int code_bits) {
 
 Outline shallow_outline(int k, int n, const Count& hidden) {
   return {k, std::nullopt, k, {{hidden}, {n}}};
+}
+
+Blueprint fixed_output_blueprint(int k, int n, const Count& hidden) {
+  Blueprint result = blueprint_of(shallow_outline(k, n, hidden), NetworkShape::kOneHiddenLayer);
+  result.free_parameters = (hidden * (k + 1)).narrow();
+  result.counting_bound = CountingBound::kHiddenUnitsFixed;
+  result.build_bytes = hidden.to_double() * (sizeof(HiddenUnit) + sizeof(std::int32_t));
+  return result;
+}
+
+double shallow_gain(std::size_t hidden, double w) {
+  // Beside output weights of 2^(2^n), so large a gain costs nothing.
+  constexpr double kTotalLeak = 1e-17;
+  return w + std::max(w, std::log(static_cast<double>(hidden) / kTotalLeak));
 }
 
 ShallowPlan full_plan(int k, int code_bits, State first_code) {
@@ -107,17 +126,20 @@ ShallowPlan full_plan(int k, int code_bits, State first_code) {
 
 void set_block_logits(std::span<HiddenUnit> block, State first_code, const Kernel& code_mass, double w) {
   for (int end = 0; end < (code_mass.k() == 0 ? 1 : 2); ++end) {
-    const std::span<const double> mass = code_mass.row(block_input(code_mass.k(), block[0].block, end));
-    double earlier = mass[first_code];
-    for (HiddenUnit& unit : block) {
-      unit.logits[end] = earlier;
-      earlier += mass[unit.code];
-    }
-    parallel_blocks(block.size(), 1 << 14, [&](std::size_t begin, std::size_t stop) {
-      for (HiddenUnit& unit : block.subspan(begin, stop - begin))
-        unit.logits[end] = clipped_log(mass[unit.code] / unit.logits[end], w);
-    });
+    set_end_logits(block, end, first_code, code_mass.row(block_input(code_mass.k(), block[0].block, end)), w);
   }
+}
+
+void set_end_logits(std::span<HiddenUnit> block, int end, State first_code, std::span<const double> mass, double w) {
+  double earlier = mass[first_code];
+  for (HiddenUnit& unit : block) {
+    unit.logits[end] = earlier;
+    earlier += mass[unit.code];
+  }
+  parallel_blocks(block.size(), 1 << 14, [&](std::size_t begin, std::size_t stop) {
+    for (HiddenUnit& unit : block.subspan(begin, stop - begin))
+      unit.logits[end] = clipped_log(mass[unit.code] / unit.logits[end], w);
+  });
 }
 
 std::unique_ptr<Network> shallow_network(int k, int n, ShallowPlan plan, double w) {

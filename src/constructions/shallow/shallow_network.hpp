@@ -33,6 +33,9 @@ struct ShallowPlan {
   State first_code = 0;
   /// If present, output bit 0 is soft, with this bias, and the codes spell the bits above it.
   std::optional<double> soft_bias;
+  /// For blocks that are not those of the pairs: the hidden layer, and how many units each block must outvote.
+  LayerBuffer gates = {};
+  std::vector<std::size_t> outvoted = {};
 };
 
 constexpr std::size_t input_blocks(int k) {
@@ -47,6 +50,10 @@ constexpr State block_input(int k, std::size_t block, int end) {
 /// The hidden units that give every block all codes of some bits.
 Count full_hidden_units(int k, int code_bits);
 Outline shallow_outline(int k, int n, const Count& hidden);
+/// Only the hidden layer's parameters are free.
+Blueprint fixed_output_blueprint(int k, int n, const Count& hidden);
+/// What a hidden unit's logit loses at another block's inputs.
+double shallow_gain(std::size_t hidden, double w);
 
 /// Calls body(units) for the units of each block that has any.
 template <class Body>
@@ -65,6 +72,8 @@ ShallowPlan full_plan(int k, int code_bits, State first_code = 0);
 /// Sets the logits of one block so that its codes come out in proportion to `code_mass`: a unit's odds are its own mass
 /// against that of the codes before it (Proposition 14).
 void set_block_logits(std::span<HiddenUnit> block, State first_code, const Kernel& code_mass, double w);
+/// The same for one input, whose logits go to that `end` of each unit's pair.
+void set_end_logits(std::span<HiddenUnit> block, int end, State first_code, std::span<const double> mass, double w);
 
 std::unique_ptr<Network> shallow_network(int k, int n, ShallowPlan plan, double w);
 

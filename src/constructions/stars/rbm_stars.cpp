@@ -64,7 +64,8 @@ class RbmStars final : public PureConstruction {
   Blueprint blueprint(int k, int n) const override {
     const bool is_counted = k + n <= kMostCountedBits;
     Blueprint result = blueprint_of(
-        stars_outline(k, n, is_counted ? Count(static_cast<std::int64_t>(star_count(k + n))) : enough_stars(k + n)),
+        stars_outline(
+            k, n, is_counted ? Count(static_cast<std::int64_t>(counted_once<star_count>(k + n))) : enough_stars(k + n)),
         NetworkShape::kRbm);
     result.counting_bound = CountingBound::kHiddenUnitsRbm;
     result.credit = "this project, within Montúfar and Rauh's bound";

@@ -1,7 +1,5 @@
 #include "constructions/stars/star_cover.hpp"
 
-#include <array>
-#include <atomic>
 #include <bit>
 #include <cmath>
 
@@ -60,11 +58,7 @@ std::vector<Star> star_cover(int bits) {
 }
 
 std::size_t star_count(int bits) {
-  // A study asks for each of its cases.
-  static std::array<std::atomic<std::size_t>, kMostCountedBits + 1> known{};
-  std::atomic<std::size_t>& count = known.at(bits);
-  if (count == 0) count = star_cover(bits).size();
-  return count;
+  return star_cover(bits).size();
 }
 
 Count enough_stars(int bits) {

@@ -73,6 +73,10 @@ Ground with_random_roots(Ground ground, Random& random) {
   return ground;
 }
 
+Count tree_roots(int k, int n) {
+  return k == 0 ? std::min(Count(n) + 1, Count::power_of_two(n - 1)) : Count::power_of_two(k - 1);
+}
+
 }  // namespace
 
 std::vector<int> Ground::moving_units() const {
@@ -104,6 +108,16 @@ Count forest_floor(const Count& edges, Count roots, int moving_units) {
   int doublings = 0;
   for (; roots < edges && roots < moving_units; ++doublings) roots = roots * 2;
   return roots >= edges ? doublings : divide_up(edges - roots, moving_units) + doublings;
+}
+
+Ground tree_ground(int k, int n) {
+  Ground ground{k + n, 0, k, std::vector<State>(tree_roots(k, n).narrow())};
+  for (std::size_t root = 0; root < ground.roots.size(); ++root) ground.roots[root] = 2 * root;
+  return ground;
+}
+
+Count tree_floor(int k, int n) {
+  return forest_floor(Count::power_of_two(k + n - 1), tree_roots(k, n), k == 0 ? n - 1 : n);
 }
 
 Forest spanning_forest(const Ground& ground, bool free_roots) {

@@ -54,6 +54,11 @@ class Forest final : public Schedule {
 /// for each edge already there.
 Count forest_floor(const Count& edges, Count roots, int moving_units);
 
+/// Those of `tree`: at k = 0 the edges of an RBM with n hidden units are the roots, and otherwise the states with x =
+/// 0.
+Ground tree_ground(int k, int n);
+Count tree_floor(int k, int n);
+
 /// Reaches every state, whatever the target. In each layer each moving unit in turn takes the oldest state that is not
 /// yet a source in this layer and whose neighbour is new. If that ends above the floor, a few seeded orders of turns
 /// are tried; with `free_roots`, as many roots are also drawn anew.

@@ -21,18 +21,8 @@
 namespace beliefbench::constructions {
 namespace {
 
-Count tree_roots(int k, int n) {
-  return k == 0 ? std::min(Count(n) + 1, Count::power_of_two(n - 1)) : Count::power_of_two(k - 1);
-}
-
 Outline tree_outline(int k, int n, const Count& depth) {
   return k == 0 ? belief_outline(k, n, depth) : feed_forward_outline(k, n, depth);
-}
-
-Ground tree_ground(int k, int n) {
-  Ground ground{k + n, 0, k, std::vector<State>(tree_roots(k, n).narrow())};
-  for (std::size_t root = 0; root < ground.roots.size(); ++root) ground.roots[root] = 2 * root;
-  return ground;
 }
 
 /// The RBM may start anywhere, so it starts on the heaviest edges, along the bit whose ends are most alike in mass.
@@ -57,8 +47,7 @@ class Tree final : public PureConstruction {
   }
 
   Blueprint blueprint(int k, int n) const override {
-    const Count floor = forest_floor(Count::power_of_two(k + n - 1), tree_roots(k, n), k == 0 ? n - 1 : n);
-    Blueprint result = blueprint_of(tree_outline(k, n, floor), NetworkShape::kDeepNarrow);
+    Blueprint result = blueprint_of(tree_outline(k, n, tree_floor(k, n)), NetworkShape::kDeepNarrow);
     result.exact = false;
     result.estimate = Blueprint::kAtLeast;
     result.note = kForestFloorNote;
