@@ -21,16 +21,18 @@ std::string paragraph(const Html& line) {
   return "<p>" + line.code + "</p>";
 }
 
-std::string card_html(const Dashboard::Card& card, const std::vector<Dashboard::Chart>& charts) {
-  std::string code =
-      fmt::format("<article class=\"{}\"><header><h3>{}</h3>", tone_name(card.tone), escape_html(card.title));
-  if (!card.badge.empty()) code += "<b>" + escape_html(card.badge) + "</b>";
-  code += "</header>";
+std::string card_html(const Dashboard::Card& card, const std::vector<Dashboard::Chart>& charts, bool is_target) {
+  const std::string address = escape_html(card.address);
+  std::string code = fmt::format(
+      R"(<article class="{}"{}><header><h3>{}</h3><b>{}</b><a href="#{}" title="A link to this case">link</a></header>)",
+      tone_name(card.tone), is_target ? " id=\"" + address + '"' : "", escape_html(card.title), escape_html(card.badge),
+      address);
   for (const Html& line : card.lines) code += paragraph(line);
   for (const std::size_t chart : card.charts) {
     code += fmt::format("<figure data-chart=\"{}\"><figcaption>{}</figcaption><div class=\"chart\"></div></figure>",
                         chart, escape_html(charts.at(chart).title));
   }
+  if (!card.footnote.empty()) code += "<footer>" + escape_html(card.footnote) + "</footer>";
   return code + "</article>\n";
 }
 
@@ -90,6 +92,15 @@ bool is_web_address(std::string_view url) {
   return start.starts_with("http://") || start == "https://";
 }
 
+std::string percent_encoded(std::string_view text, std::string_view kept) {
+  std::string code;
+  for (const unsigned char byte : text) {
+    const bool plain = (byte < 0x80 && std::isalnum(byte) != 0) || kept.find(byte) != std::string_view::npos;
+    code += plain ? std::string(1, byte) : fmt::format("%{:02X}", byte);
+  }
+  return code;
+}
+
 Html html(std::string_view text) {
   return {escape_html(text)};
 }
@@ -108,14 +119,19 @@ std::string render_dashboard(const Dashboard& dashboard) {
   for (const std::string& sentence : dashboard.summary) summary += paragraph(html(sentence));
   std::string sources;
   for (const Html& line : dashboard.sources) sources += paragraph(line);
+  std::map<std::string_view, const Dashboard::Card*> targets;
+  for (const Dashboard::Part& part : dashboard.parts) {
+    for (const Dashboard::Card& card : part.cards) targets[card.address] = &card;
+  }
   std::string links;
   std::string parts;
-  std::size_t number = 0;
   for (const Dashboard::Part& part : dashboard.parts) {
-    links += fmt::format("<a href=\"#part-{}\">{}</a>\n", ++number, escape_html(part.title));
-    parts += fmt::format("<section id=\"part-{}\">\n<h2>{}</h2>\n{}\n<div class=\"cards\">\n", number,
+    const std::string address = "part=" + percent_encoded(part.title, "");
+    links += fmt::format("<a href=\"#{}\">{}</a>\n", address, escape_html(part.title));
+    parts += fmt::format("<section id=\"{}\">\n<h2>{}</h2>\n{}\n<div class=\"cards\">\n", address,
                          escape_html(part.title), paragraph(html(part.remark)));
-    for (const Dashboard::Card& card : part.cards) parts += card_html(card, dashboard.charts);
+    for (const Dashboard::Card& card : part.cards)
+      parts += card_html(card, dashboard.charts, targets.at(card.address) == &card);
     parts += "</div>\n</section>\n";
   }
   return fmt::format(fmt::runtime(kDashboardFrame), fmt::arg("title", escape_html(dashboard.title)),

@@ -64,6 +64,9 @@ struct Dashboard {
     Tone tone = kPlain;
     std::vector<Html> lines = {};
     std::vector<std::size_t> charts = {};  ///< Among Dashboard::charts.
+    std::string footnote = {};
+    /// Its link, after the "#", in the form of a query. Of the cards that share one, it leads to the last.
+    std::string address = {};
   };
 
   struct Part {
@@ -82,6 +85,8 @@ struct Dashboard {
 };
 
 bool is_web_address(std::string_view url);
+/// For a part of an address. Letters, digits and the characters of `kept` stay as they are.
+std::string percent_encoded(std::string_view text, std::string_view kept);
 
 /// One HTML document that needs no other file. All but the charts can be read without scripts.
 std::string render_dashboard(const Dashboard& dashboard);

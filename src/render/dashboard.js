@@ -72,27 +72,33 @@ function addReadout(box, svg, chart, points, x, y) {
     line.append(`, ${time.slice(0, 16).replace('T', ' ')}`);
     for (const [, to, , text] of chart.marks) if (to === place) line.append(`; ${text}`);
   };
+  // The box outlives its drawing, which a resize or a scroll replaces.
+  const keep = index => {
+    choose(index);
+    box.dataset.place = points[chosen][0];
+  };
   svg.onpointermove = svg.onpointerdown = event => {
     const at = event.clientX - svg.getBoundingClientRect().left, away = place => Math.abs(x(place) - at);
     // Where points are denser than pixels, a marked one could not be hit otherwise.
     const marked = new Set(chart.marks.map(mark => mark[1]));
     const distance = ([place]) => away(place) - (marked.has(place) ? 3 : 0);
-    choose(points.reduce((best, point, index) => distance(point) < distance(points[best]) ? index : best, 0));
+    keep(points.reduce((best, point, index) => distance(point) < distance(points[best]) ? index : best, 0));
   };
   svg.onkeydown = event => {
     const move = {ArrowLeft: -1, ArrowRight: 1}[event.key];
     if (!move || event.altKey) return;
-    choose(chosen + move);
+    keep(chosen + move);
     event.preventDefault();
   };
-  choose(points.length - 1);
+  choose(points.findLastIndex(([place]) => place <= (box.dataset.place ?? Infinity)));
 }
 
 function draw(box) {
   const chart = charts[box.parentNode.dataset.chart], axis = axes[chart.axis], width = box.clientWidth;
-  const last = axis.length - 1, first = Math.max(chart.first, axis.length - Number(span.value));
+  const last = axis.length - 1, first = Math.max(chart.first, axis.length - (span.value || Infinity));
   const points = chart.values.map((value, index) => [chart.first + index, value])
                      .filter(([place, value]) => place >= first && value !== null);
+  const hadFocus = box.contains(document.activeElement);
   box.replaceChildren();
   if (!points.length) return add(box, 'p', {}, 'Nothing in this range.');
 
@@ -123,11 +129,12 @@ function draw(box) {
     add(frame, 'path', {class: 'fit', d: `M${chart.line.map(spot).join('L')}`});
   }
   addReadout(box, svg, chart, points, x, y);
+  if (hadFocus) svg.focus({preventScroll: true});
 }
 
 // Only the cards near the window hold a drawing.
 const inView = new Set();
-const drawCard = card => card.querySelectorAll('.chart').forEach(draw);
+const drawCard = card => card.hidden || card.querySelectorAll('.chart').forEach(draw);
 const watcher = new IntersectionObserver(entries => {
   for (const {target, isIntersecting} of entries) {
     if (isIntersecting) inView.add(target), drawCard(target);
@@ -137,13 +144,54 @@ const watcher = new IntersectionObserver(entries => {
 const cards = document.querySelectorAll('article');
 document.body.classList.add('scripted');
 cards.forEach(card => watcher.observe(card));
-window.onresize = span.onchange = () => inView.forEach(drawCard);
+window.onresize = () => inView.forEach(drawCard);
 span.hidden = axes.every(axis => axis.length <= 50);
-search.oninput = () => {
-  const words = search.value.toLowerCase().split(' ');
+
+// What the page shows follows from its address, as in #filter=parse&last=50 or #case=parse/1024. Inside a report the
+// page has no address, and uses the report's.
+const inReport = location.protocol === 'about:' && frameElement, home = inReport ? parent : window;
+const addressWith = query => `${home.location.href.split('#')[0]}#${query}`;
+const pointAt = (link, query) => Object.assign(link, {href: addressWith(query), target: inReport ? '_parent' : ''});
+const cases = [...document.querySelectorAll('article[id]')], parts = [...document.querySelectorAll('section')];
+const matches = document.getElementById('matches');
+const view = () => `${new URLSearchParams([['filter', search.value], ['last', span.value]].filter(pair => pair[1]))}`;
+
+function showView() {
+  const words = search.value.toLowerCase().split(/\s+/);
   for (const card of cards) {
     const name = card.querySelector('h3').textContent.toLowerCase();
     card.hidden = !words.every(word => name.includes(word));
   }
+  document.querySelectorAll('nav a').forEach((link, index) => {
+    link.hidden = parts[index].hidden = !parts[index].querySelector('article:not([hidden])');
+    pointAt(link, [view(), parts[index].id].filter(Boolean).join('&'));
+  });
+  const some = search.value.trim() ? `${cases.filter(card => !card.hidden).length} of ` : '';
+  matches.value = `${some}${cases.length} ${cases.length === 1 ? 'case' : 'cases'}`;
+  document.querySelector('.linked')?.classList.remove('linked');
+  inView.forEach(drawCard);
+}
+
+function followAddress() {
+  const asked = new URLSearchParams(home.location.hash.slice(1));
+  search.value = asked.get('filter') ?? '';
+  span.value = asked.get('last');
+  if (span.selectedIndex < 0) span.value = '';
+  showView();
+  // A link outlives the page that it was taken from, which may since have gained or lost a machine.
+  const agrees = keys => each => keys.every(key => new URLSearchParams(each.id).get(key) === asked.get(key));
+  const target = asked.has('case') ? cases.find(agrees(['case', 'machine', 'older'])) ?? cases.find(agrees(['case']))
+                                   : parts.find(agrees(['part']));
+  if (asked.has('case') && !target) matches.value = `No case is named ${asked.get('case')}`;
+  target?.classList.add('linked');
+  target?.scrollIntoView();
+}
+
+search.oninput = span.onchange = () => {
+  showView();
+  home.history.replaceState(null, '', addressWith(view()));
 };
+if (inReport) document.querySelectorAll('header a').forEach(link => pointAt(link, link.hash.slice(1)));
 Object.assign(document.getElementById('controls'), {hidden: false, onsubmit: () => false});
+home.addEventListener('hashchange', followAddress);
+followAddress();

@@ -1,13 +1,19 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <map>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "beliefbench/text/parse.hpp"
 #include "beliefbench/tracking/history_report.hpp"
 #include "io/file_formats.hpp"
 #include "io/output_check.hpp"
+#include "render/escape.hpp"
 #include "system/atomic_file.hpp"
 #include "tracking/history/dashboard_charts.hpp"
 #include "tracking/wording.hpp"
@@ -15,7 +21,7 @@
 namespace beliefbench::tracking {
 namespace {
 
-/// The chart marks them all.
+/// The charts mark them all.
 constexpr std::size_t kMostChangesOnCard = 4;
 
 std::string last_value_text(const Timeline& timeline) {
@@ -32,23 +38,75 @@ std::string ending(const std::string& note) {
   return note.empty() ? "." : "; " + note + ".";
 }
 
-/// Makes the parts of the page. A timeline's chart has the timeline's own number.
+/// The series of one case on one machine.
+struct TrackedCase {
+  std::vector<const Timeline*> series = {};
+  std::string title = {};
+  std::string address = {};
+};
+
+/// A link goes by names, so that it holds for tomorrow's page too. Where a workload changed, the newest keeps the name.
+std::vector<TrackedCase> tracked_cases(const std::vector<Timeline>& timelines) {
+  std::vector<TrackedCase> cases;
+  std::map<std::pair<std::string, std::string>, std::size_t> places;
+  for (const Timeline& timeline : timelines) {
+    const auto [place, is_new] = places.try_emplace({timeline.machine, timeline.series.case_id}, cases.size());
+    (is_new ? cases.emplace_back() : cases[place->second]).series.push_back(&timeline);
+  }
+  std::map<std::string, int> uses;
+  for (auto each = cases.rbegin(); each != cases.rend(); ++each) {
+    const Timeline& first = *each->series.front();
+    each->title = first.series.case_name;
+    each->address = "case=" + percent_encoded(printable(each->title), "-_/:");
+    if (timelines.front().machine != timelines.back().machine) {
+      each->title += " on " + first.machine;
+      each->address += "&machine=" + percent_encoded(printable(first.machine), "-_");
+    }
+    if (const int newer = uses[each->address]++; newer > 0) each->address += fmt::format("&older={}", newer);
+  }
+  return cases;
+}
+
+/// Makes the parts of the page, in each of which a case has at most one card. A timeline's chart has the timeline's
+/// own number.
 struct CardWriter {
-  /// A card for each series with a change of this tone, the largest first.
-  std::vector<Dashboard::Card> changes(Dashboard::Tone tone) const {
+  using Changes = std::multimap<std::pair<bool, double>, std::pair<const Timeline*, const Change*>, std::greater<>>;
+
+  /// The gravest first.
+  static Changes changes_of(const TrackedCase& tracked, Dashboard::Tone tone) {
+    Changes found;
+    for (const Timeline* timeline : tracked.series) {
+      for (const Change& change : timeline->trend.changes)
+        if (tone_of(change) == tone) found.emplace(gravity(*timeline, change), std::pair(timeline, &change));
+    }
+    return found;
+  }
+
+  /// It opens with these changes.
+  Dashboard::Card card_of(const TrackedCase& tracked, const Changes& changes = {}) const {
+    Dashboard::Card card{.title = tracked.title, .address = tracked.address};
+    for (const auto& [size, found] : changes) {
+      card.tone = tone_of(*found.second);
+      if (card.lines.size() < kMostChangesOnCard) card.lines.push_back(change_line(*found.first, *found.second));
+    }
+    if (changes.size() > kMostChangesOnCard)
+      card.lines.push_back(html(fmt::format("The charts mark {} more.", changes.size() - kMostChangesOnCard)));
+    return card;
+  }
+
+  std::vector<Dashboard::Card> changed(Dashboard::Tone tone) const {
     std::multimap<std::pair<bool, double>, Dashboard::Card, std::greater<>> ranked;
-    for (const Timeline& timeline : timelines) {
-      std::vector<Change> found = timeline.trend.changes;
-      std::erase_if(found, [&](const Change& each) { return tone_of(each) != tone; });
-      if (found.empty()) continue;
-      std::ranges::stable_sort(found, std::greater<>(), [&](const Change& each) { return gravity(timeline, each); });
-      Dashboard::Card card{title_of(timeline), change_size_text(timeline, found[0]), tone, {}, {number_of(timeline)}};
-      for (const Change& change : std::span(found).first(std::min(found.size(), kMostChangesOnCard)))
-        card.lines.push_back(change_line(timeline, change));
-      if (found.size() > kMostChangesOnCard)
-        card.lines.push_back(html(fmt::format("The chart marks {} more.", found.size() - kMostChangesOnCard)));
-      if (timeline.trend.changes.size() > 1 || timeline.missing_from) card.lines.push_back(latest_line(timeline));
-      ranked.emplace(gravity(timeline, found[0]), std::move(card));
+    for (const TrackedCase& tracked : cases) {
+      const Changes changes = changes_of(tracked, tone);
+      if (changes.empty()) continue;
+      Dashboard::Card& card = ranked.emplace(changes.begin()->first, card_of(tracked, changes))->second;
+      for (const auto& [size, found] : changes) {
+        const Timeline& timeline = *found.first;
+        if (card.charts.empty()) card.badge = change_size_text(timeline, *found.second);
+        if (std::ranges::count(card.charts, number_of(timeline)) > 0) continue;
+        card.charts.push_back(number_of(timeline));
+        if (timeline.trend.changes.size() > 1 || timeline.missing_from) card.lines.push_back(latest_line(timeline));
+      }
     }
     std::vector<Dashboard::Card> cards;
     for (auto& [size, card] : ranked) cards.push_back(std::move(card));
@@ -56,45 +114,48 @@ struct CardWriter {
   }
 
   std::vector<Dashboard::Card> vanished() const {
+    std::map<const Timeline*, const TrackedCase*> owners;
+    for (const TrackedCase& tracked : cases) {
+      for (const Timeline* timeline : tracked.series) owners[timeline] = &tracked;
+    }
     std::vector<Dashboard::Card> cards;
     for (const auto& [timeline, metrics, note] : vanished_cases(timelines)) {
-      const Html line = html("No ", joined(metrics, " or "), " since ", dated(*timeline->missing_from), ending(note));
-      cards.push_back({title_of(*timeline), "vanished", Dashboard::kDoubtful, {line, latest_line(*timeline)}});
+      Dashboard::Card& card = cards.emplace_back(card_of(*owners.at(timeline)));
+      card.badge = "vanished";
+      card.tone = Dashboard::kDoubtful;
+      card.lines = {html("No ", joined(metrics, " or "), " since ", dated(*timeline->missing_from), ending(note)),
+                    latest_line(*timeline)};
     }
     return cards;
   }
 
-  /// A card for each case. A figure that never changed is a few words instead of a chart.
-  std::vector<Dashboard::Card> cases() const {
+  /// A figure that never changed is a few words under the charts, and a status that was always good is not worth them.
+  std::vector<Dashboard::Card> all() const {
     std::vector<Dashboard::Card> cards;
-    std::map<std::size_t, std::vector<std::string>> constants;
-    std::map<std::pair<std::string, std::string>, std::size_t> places;
-    for (const Timeline& timeline : timelines) {
-      const std::size_t place =
-          places.try_emplace({timeline.machine, timeline.series.case_id}, cards.size()).first->second;
-      Dashboard::Card& card =
-          place < cards.size() ? cards[place] : cards.emplace_back(Dashboard::Card{title_of(timeline)});
-      if (timeline.has_alarm()) card.tone = Dashboard::kBad;
-      if (card.badge.empty() && is_noisy(timeline.quantity))
-        card.badge = timeline.missing_from ? "vanished" : last_value_text(timeline);
-      if (!timeline.trend.spikes.empty()) card.lines.push_back(spikes_line(timeline));
-      if (never_changed(timeline)) {
-        constants[place].push_back(timeline.series.metric + " " + last_value_text(timeline));
-      } else {
-        card.charts.push_back(number_of(timeline));
+    for (const TrackedCase& tracked : cases) {
+      Changes changes;
+      for (const auto tone : {Dashboard::kBad, Dashboard::kDoubtful, Dashboard::kPlain, Dashboard::kGood})
+        if (changes.empty()) changes = changes_of(tracked, tone);
+      Dashboard::Card& card = cards.emplace_back(card_of(tracked, changes));
+      const Timeline& chief = *std::ranges::min(tracked.series, {}, [](const Timeline* each) {
+        return std::tuple(is_status(each->quantity), each->missing_from.has_value(), !is_noisy(each->quantity));
+      });
+      card.badge = chief.missing_from ? "vanished" : last_value_text(chief);
+      std::vector<std::string> constants;
+      for (const Timeline* timeline : tracked.series) {
+        if (!timeline->trend.spikes.empty()) card.lines.push_back(spikes_line(*timeline));
+        if (!never_changed(*timeline)) {
+          card.charts.push_back(number_of(*timeline));
+        } else if (!is_status(timeline->quantity) || timeline->points.back().value > 0) {
+          constants.push_back(timeline->series.metric + " " + last_value_text(*timeline));
+        }
       }
+      if (!constants.empty()) card.footnote = "Never changed: " + joined(constants) + ".";
     }
-    for (const auto& [place, words] : constants)
-      cards[place].lines.push_back(html("Never changed: ", joined(words), "."));
     return cards;
   }
 
   std::size_t number_of(const Timeline& timeline) const { return &timeline - timelines.data(); }
-
-  std::string title_of(const Timeline& timeline) const {
-    const bool one_machine = timelines.front().machine == timelines.back().machine;
-    return timeline.series.case_name + (one_machine ? "" : " on " + timeline.machine);
-  }
 
   Html linked(const std::string& commit) const { return html_link(short_commit(commit), commit_address(url, commit)); }
 
@@ -131,7 +192,18 @@ struct CardWriter {
 
   const std::vector<Timeline>& timelines;
   const std::string& url;
+  std::vector<TrackedCase> cases = tracked_cases(timelines);
 };
+
+std::string thresholds_text(const std::vector<Timeline>& timelines, const Criteria& criteria) {
+  const double usual = criteria.threshold("", "", {});
+  std::set<std::string> others;
+  for (const Timeline& each : timelines) {
+    const double own = criteria.threshold("", each.series.metric, each.quantity);
+    if (own != usual) others.insert(fmt::format(", {:g}% for {}", 100 * own, each.series.metric));
+  }
+  return fmt::format("The threshold is {:g}%{}", 100 * usual, fmt::join(others, ""));
+}
 
 Dashboard dashboard_of(const std::vector<Timeline>& timelines, const HistoryQuery& query,
                        const DashboardOptions& options) {
@@ -147,20 +219,20 @@ Dashboard dashboard_of(const std::vector<Timeline>& timelines, const HistoryQuer
   const CardWriter writer{timelines, url};
   const Criteria& criteria = query.criteria;
   dashboard.sources.push_back(
-      html(fmt::format("The threshold is {:g}%", 100 * criteria.threshold("", "", {})),
-           criteria.thresholds.empty() ? "" : ", or that set for the case", ". Dates are in UTC.",
+      html(thresholds_text(timelines, criteria), criteria.thresholds.empty() ? "" : ", or that set for the case",
+           ". Dates are in UTC.",
            criteria.filter.text().empty() ? "" : " Only cases that match " + criteria.filter.text() + " are shown.",
            query.since.empty() ? Html() : html(" Changes up to ", writer.linked(query.since), " are accepted.")));
   dashboard.parts = {
-      {"Alarms", "Changes for the worse that still stand, worst first.", writer.changes(Dashboard::kBad)},
+      {"Alarms", "Changes for the worse that still stand, worst first.", writer.changed(Dashboard::kBad)},
       {"Unconfirmed", "The newest commits are worse, but too few to tell from a spike.",
-       writer.changes(Dashboard::kDoubtful)},
-      {"Improvements", "Changes for the better, largest first.", writer.changes(Dashboard::kGood)},
+       writer.changed(Dashboard::kDoubtful)},
+      {"Improvements", "Changes for the better, largest first.", writer.changed(Dashboard::kGood)},
       {"Vanished", "Cases that the newest commit did not measure.", writer.vanished()},
       {"Every series",
        "A point is one commit's median, and the solid line is the fitted level. A dashed line marks a step, and a band "
        "a creep. Point at a chart, or use the arrow keys, to read its values.",
-       writer.cases()}};
+       writer.all()}};
   std::erase_if(dashboard.parts, [](const Dashboard::Part& part) { return part.cards.empty(); });
   return dashboard;
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 #include "beliefbench/tracking/history_report.hpp"
@@ -67,11 +66,8 @@ Dashboard::Chart chart_of(const Timeline& timeline, std::size_t axis, const std:
 
 std::string commit_address(std::string pattern, const std::string& commit) {
   // A build with uncommitted changes leads to the commit that it started from.
-  std::string name;
-  for (const unsigned char byte : commit.substr(0, commit.ends_with("-dirty") ? commit.rfind('-') : commit.size())) {
-    const bool plain = (byte < 0x80 && std::isalnum(byte) != 0) || byte == '-' || byte == '.' || byte == '_';
-    name += plain ? std::string(1, byte) : fmt::format("%{:02X}", byte);
-  }
+  const std::string name =
+      percent_encoded(commit.substr(0, commit.ends_with("-dirty") ? commit.rfind('-') : commit.size()), "-._");
   for (std::size_t place = 0; (place = pattern.find("{}", place)) != std::string::npos; place += name.size())
     pattern.replace(place, 2, name);
   return pattern;

@@ -70,6 +70,17 @@ TEST_CASE("a slowdown that was mended within two commits is named on its card") 
   CHECK(page.find("real_time was worse, too briefly for an alarm, at c3, c4.") != std::string::npos);
 }
 
+TEST_CASE("of two workloads with one name, the newer has the plain link") {
+  History history;
+  add_level(history, 1, {{"a b", 1}});
+  MeasuredCase newer = timed_case("a b", {2});
+  newer.id += " with more work";
+  add_next(history, {newer});
+  const std::string page = page_of(history);
+  CHECK_THAT(page, HasText(R"(id="case=a%20b"><header><h3>a b</h3><b>2.00 s</b>)"));
+  CHECK_THAT(page, HasText(R"(id="case=a%20b&amp;older=1"><header><h3>a b</h3><b>vanished</b>)"));
+}
+
 TEST_CASE("a chart keeps each value at its commit when some commits lack it") {
   History history;
   add_level(history, 1, {{"a", 1}});
