@@ -108,6 +108,10 @@ def test_each_commit_is_built_with_its_own_submodule(shell, project, tmp_path):
 @pytest.mark.parametrize("command, cause", [
     ("compare-revisions.sh --build make HEAD", "--build needs --program"),
     ("compare-revisions.sh --program /bin/true HEAD", "inside the checkout"),
+    (f"compare-revisions.sh {SCRIPTED} HEAD --treshold 5%", "--threshold"),
+    (f"compare-revisions.sh {SCRIPTED} --alpha 7 HEAD", "--alpha"),
+    (f"compare-revisions.sh {SCRIPTED} HEAD --metric speed", "'speed'"),
+    ("compare-revisions.sh HEAD --build 'install /bin/false suite' --program suite", "or in the old revision"),
     ("compare-revisions.sh HEAD", "give --program"),
     ("compare-revisions.sh HEAD --build true --program suite", "no program named suite"),
     (f"record-revisions.sh {SCRIPTED} HEAD main", "name the history file first"),

@@ -53,9 +53,9 @@ echo '{"context": {"host_name": "box"},
 
 
 def clean_environment():
-    """Without the user's git settings, and without a judge of their choice."""
+    """Without the user's git settings or a judge of their choice, and with no way for git to reach another machine."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("GIT_") and name != "BELIEFBENCH"}
-    return {**kept, "GIT_CONFIG_GLOBAL": os.devnull}
+    return {**kept, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ALLOW_PROTOCOL": "file"}
 
 
 def git(folder, *arguments):
