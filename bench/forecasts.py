@@ -14,6 +14,8 @@ GRIDS = (
     f"--construction {DEEP} --n 12 --sharpness 6,12",
     "--construction montufar-fixed,montufar-trainable,rbm,lookup --k 0,3 --n 14,16",
     "--construction rbm-stars,lookup:32 --n 14,16",
+    "--construction tree-stars --n 16,18,20",
+    "--construction shallow-stars --k 8,12 --n 8",
     "--construction tree-wide --k 4 --n 5,6",
     "--construction discriminator --target boolean --k 13,14,15 --n 1",
 )

@@ -72,6 +72,10 @@ void evaluation_benchmark(benchmark::State& state, const std::string& name) {
 }  // namespace
 
 void register_networks() {
+  // For its schedule. Evaluating it would take far longer.
+  use_process_times(benchmark::RegisterBenchmark("build/tree-stars", construction_benchmark, "tree-stars")
+                        ->ArgNames({"n", "k", "threads"})
+                        ->Args({22, 0, 1}));
   std::vector<std::string> names = builtin_constructions().names();
   names.emplace_back("lookup:32");
   for (const std::string& name : names) {

@@ -1,4 +1,4 @@
-// The theorems of docs/mathematics.md on this project's own constructions.
+// The theorems of the manual on this project's own constructions.
 
 #include <array>
 #include <memory>

@@ -86,6 +86,16 @@ TEST_CASE("the output layer of shallow-stars does not depend on the target") {
   CHECK(std::ranges::equal(one.layers()[1].biases, other.layers()[1].biases));
 }
 
+TEST_CASE("up to three inputs, shallow-stars is montufar-fixed") {
+  for (int k = 0; k <= 3; ++k) {
+    const Kernel target = generate_target("sparse", k, 3, 1);
+    const StoredNetwork stars = StoredNetwork::copy_of(*build("shallow-stars", target).network);
+    const StoredNetwork pairs = StoredNetwork::copy_of(*build("montufar-fixed", target).network);
+    CHECK(std::ranges::equal(stars.layers().weights(), pairs.layers().weights()));
+    CHECK(std::ranges::equal(stars.layers().biases(), pairs.layers().biases()));
+  }
+}
+
 // The smallest networks have no stars. At k = 11 there are three levels of blocks, and at (4, 9) exponents.
 TEST_CASE("networks with stars meet the tolerance on every generator") {
   const std::vector<std::tuple<std::string, int, int>> cases{

@@ -34,6 +34,8 @@ constexpr Sized kConstructed[] = {
     {"tree", 0, 6, "lazy"},
     {"tree", 2, 3, "lazy"},
     {"tree", 4, 1, "lazy"},
+    {"tree-stars", 1, 6, "butterfly"},
+    {"shallow-stars", 4, 1, "shallow"},
     {"tree-wide", 2, 3, "butterfly"},
     {"rbm", 1, 4, "dense"},
     {"montufar-fixed", 0, 3, "shallow"},

@@ -106,7 +106,7 @@ class ShallowStars final : public PureConstruction {
   Blueprint blueprint(int k, int n) const override {
     const Count hidden = star_hidden_units(k, n);
     Blueprint result = fixed_output_blueprint(k, n, hidden);
-    result.parameter_formula = "(n + k + 1) B (2^n - 1) + n, for B < 3 2^k / (k + 1) blocks";
+    result.parameter_formula = "(n + k + 1) b (2^n - 1) + n, for b < 3 2^k / (k + 1) blocks";
     result.build_bytes += hidden.to_double() * (k + 1) * sizeof(double);
     return result;
   }

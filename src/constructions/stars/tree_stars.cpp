@@ -53,8 +53,8 @@ class TreeStars final : public PureConstruction {
     result.estimate = Blueprint::kAtMost;
     result.parameter_formula = "at most 14 (N + 1) 2^N / N + N (N + 2), where N = n + k";
     result.build_bytes = std::ldexp(5.0 * sizeof(double), width);
-    // The evaluator takes every state through every layer, and searches each unit's star.
-    result.extra_seconds = depth.to_double() * (std::ldexp(1e-9, width) + 2e-7 * width * width * width);
+    // Finding the schedule, and then taking every state through every layer.
+    result.extra_seconds = std::ldexp(1e-6 + 7e-10 * depth.to_double(), width);
     return result;
   }
 
