@@ -11,6 +11,13 @@ target_link_libraries(beliefbench_benchmarks PRIVATE beliefbench benchmark::benc
 set_source_files_properties(limits.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native" SKIP_UNITY_BUILD_INCLUSION ON)
 beliefbench_add_eigen_product(beliefbench_benchmarks native -O3 -march=native)
 
+# For scripts/check-counts.sh. It has no code for this very CPU, which valgrind might not know.
+add_executable(beliefbench_kernels kernels.cpp main.cpp)
+beliefbench_configure(beliefbench_kernels)
+target_compile_definitions(beliefbench_kernels PRIVATE BELIEFBENCH_ONLY_KERNELS)
+target_include_directories(beliefbench_kernels PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(beliefbench_kernels PRIVATE beliefbench benchmark::benchmark OpenMP::OpenMP_CXX)
+
 add_executable(beliefbench_time_network peers/time_network.cpp)
 beliefbench_configure(beliefbench_time_network)
 target_link_libraries(beliefbench_time_network PRIVATE beliefbench)

@@ -11,8 +11,10 @@ int main(int argc, char** argv) {
   benchmark::AddCustomContext("build_type", run.build_type);
   if (!run.commit.empty()) benchmark::AddCustomContext("commit", run.commit);
   beliefbench::bench::register_kernels();
+#ifndef BELIEFBENCH_ONLY_KERNELS
   beliefbench::bench::register_limits();
   beliefbench::bench::register_networks();
+#endif
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return 0;

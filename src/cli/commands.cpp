@@ -20,6 +20,7 @@ Command eval_command();
 Command sample_command();
 Command show_command();
 std::vector<Command> theory_commands();
+Command count_command();
 Command compare_command();
 Command history_command();
 
@@ -34,7 +35,7 @@ std::vector<Command> all_commands() {
       with_group(all, "One network",
                  {target_command(), build_command(), fit_command(), eval_command(), sample_command(), show_command()});
   all = with_group(all, "Theory", theory_commands());
-  all = with_group(all, "Regressions", {compare_command(), history_command()});
+  all = with_group(all, "Regressions", {compare_command(), count_command(), history_command()});
   return with_group(all, "", {worker});
 }
 

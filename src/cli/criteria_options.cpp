@@ -1,5 +1,9 @@
 #include "cli/criteria_options.hpp"
 
+#include <fmt/format.h>
+#include <wordexp.h>
+
+#include "beliefbench/model/errors.hpp"
 #include "beliefbench/text/parse.hpp"
 
 namespace beliefbench::cli {
@@ -19,7 +23,9 @@ std::vector<Option> with_criteria_options(std::vector<Option> options) {
                          "it for some cases, and METRIC=25% for "
                          "one figure. May be repeated",
                          Option::kMany};
-  const Option alpha{"--alpha", "The chance of a false alarm among all cases together (default 0.01)"};
+  const Option alpha{
+      "--alpha",
+      "The level of the tests, over all cases together (default 0.01); a lower one asks for clearer evidence"};
   return with_selection_options(with_group(std::move(options), "Judging", {threshold, alpha}));
 }
 
@@ -38,6 +44,18 @@ std::optional<std::size_t> read_last(const Invocation& invocation) {
   const auto text = invocation.get("--last");
   if (!text) return std::nullopt;
   return parse_integer(*text, "--last", 1, 100'000);
+}
+
+std::vector<std::string> read_arguments(const Invocation& invocation) {
+  const std::string text = invocation.get_or("--args", "");
+  wordexp_t expansion{};
+  if (wordexp(text.c_str(), &expansion, WRDE_NOCMD) != 0) {
+    throw InputError(
+        fmt::format("--args: cannot split '{}' into words; close its quotes and quote any of |&;<>(){{}}`", text));
+  }
+  std::vector<std::string> words(expansion.we_wordv, expansion.we_wordv + expansion.we_wordc);
+  wordfree(&expansion);
+  return words;
 }
 
 }  // namespace beliefbench::cli

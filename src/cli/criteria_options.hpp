@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "beliefbench/tracking/criteria.hpp"
@@ -17,5 +18,7 @@ tracking::Criteria read_criteria(const Invocation& invocation);
 
 /// --last, a number of commits.
 std::optional<std::size_t> read_last(const Invocation& invocation);
+/// --args, split into words as a shell would, but without running a command.
+std::vector<std::string> read_arguments(const Invocation& invocation);
 
 }  // namespace beliefbench::cli

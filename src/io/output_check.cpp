@@ -22,8 +22,9 @@ bool has_format(const std::filesystem::path& path, const FileFormat& format) {
                               "--ink: #1c1c1c; --faint: #5c636b;"};
   std::string head(1U << 12U, '\0');
   open_input(path).read(head.data(), std::ssize(head));
-  return format.name == page_format().name &&
-         std::ranges::any_of(kMarks, [&](const char* mark) { return head.find(mark) != std::string::npos; });
+  // Our JSON names its format first.
+  if (format.name != page_format().name) return head.substr(0, 100).find('"' + format.name + '"') != std::string::npos;
+  return std::ranges::any_of(kMarks, [&](const char* mark) { return head.find(mark) != std::string::npos; });
 }
 
 }  // namespace

@@ -150,7 +150,6 @@ void send_some(int socket, std::vector<std::string_view>& parts) {
 
 ProcessOutcome run_process(ProcessOptions options) {
   constexpr int kTickMilliseconds = 50;
-  constexpr std::size_t kKeptOutput = 1U << 16U;
   const auto is_stopped = [&] { return options.stop_requested && options.stop_requested(); };
   if (is_stopped()) return {ProcessOutcome::kStopped};
   Child child(options);
@@ -176,7 +175,8 @@ ProcessOutcome run_process(ProcessOptions options) {
     poll(sources.data(), sources.size(), is_leaving ? 1 : kTickMilliseconds);
     receive_some(sources[0], outcome.reply);
     receive_some(sources[1], outcome.output);
-    if (outcome.output.size() > kKeptOutput) outcome.output.erase(0, outcome.output.size() - kKeptOutput);
+    if (outcome.output.size() > options.kept_output)
+      outcome.output.erase(0, outcome.output.size() - options.kept_output);
   }
   while (receive_some(sources[0], outcome.reply) || receive_some(sources[1], outcome.output)) {
   }

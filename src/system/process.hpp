@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -23,6 +24,7 @@ struct ProcessOptions {
   std::vector<std::string_view> request = {};
   double max_seconds = std::numeric_limits<double>::infinity();
   std::optional<std::int64_t> max_bytes = {};
+  std::size_t kept_output = 1U << 16U;  ///< In bytes.
   /// Asked first, and then about twenty times a second.
   std::function<bool()> stop_requested = {};
 };
@@ -50,6 +52,11 @@ struct ProcessOutcome {
 /// Runs a program to its end, or kills it at a limit. What it starts ends with it, and both with this process. A
 /// terminal's signals do not reach it. Throws InputError if it cannot start.
 ProcessOutcome run_process(ProcessOptions options);
+
+/// The word that starts a program whose path a user gave: a file of this folder comes before one in PATH.
+inline std::string as_executable(const std::string& path) {
+  return path.find('/') == std::string::npos && std::filesystem::is_regular_file(path) ? "./" + path : path;
+}
 
 /// On all threads, and in the children that have ended.
 double process_cpu_seconds();

@@ -8,6 +8,7 @@
 #include "system/process.hpp"
 #include "system/temporary_folder.hpp"
 #include "tracking/alternation.hpp"
+#include "tracking/counting/count.hpp"
 #include "tracking/formats/adapter.hpp"
 
 namespace beliefbench::tracking {
@@ -26,8 +27,7 @@ const Adapter& adapter_of_program(const std::string& executable, const ProgramOp
 }
 
 Sampler sampler_of(const std::string& path, const Pattern& filter, const ProgramOptions& options) {
-  const std::string executable =
-      path.find('/') == std::string::npos && std::filesystem::is_regular_file(path) ? "./" + path : path;
+  const std::string executable = as_executable(path);
   return [&, executable, arguments = adapter_of_program(executable, options).arguments](
              std::span<const MeasuredCase* const> cases, double seconds) -> std::optional<Measurements> {
     if (seconds <= 0) return std::nullopt;
@@ -36,8 +36,11 @@ Sampler sampler_of(const std::string& path, const Pattern& filter, const Program
     const std::filesystem::path out = folder.path() / "measured";
     std::vector<std::string> command = arguments({cases, filter.text(), options, out});
     command.insert(command.begin(), executable);
-    const ProcessOutcome outcome =
-        run_process({.command = command, .max_seconds = seconds, .stop_requested = options.stop_requested});
+    // Spinning threads would take cores from those that work, and count as CPU time.
+    const ProcessOutcome outcome = run_process({.command = command,
+                                                .default_variables = {"OMP_WAIT_POLICY=passive"},
+                                                .max_seconds = seconds,
+                                                .stop_requested = options.stop_requested});
     if (outcome.was_killed_here()) return std::nullopt;
     // Exit code 1 reports a failed case, which the file has as a row.
     const int code = outcome.code + (outcome.end == ProcessOutcome::kSignalled ? 128 : 0);
@@ -57,6 +60,8 @@ Sampler sampler_of(const std::string& path, const Pattern& filter, const Program
 
 Comparison compare_programs(const std::string& old_program, const std::string& new_program, const Criteria& criteria,
                             const ProgramOptions& options) try {
+  if (counting::asks_for_counts(criteria))
+    return counting::compare_by_counting(old_program, new_program, criteria, options);
   const CoreScope for_children(CoreScope::kAll);
   const Sampler before = sampler_of(old_program, criteria.filter, options);
   return compare_by_alternation(before, sampler_of(new_program, criteria.filter, options), criteria, options);

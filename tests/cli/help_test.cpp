@@ -7,6 +7,7 @@ TEST_CASE("--help puts commands and flags under headings") {
   const auto [arguments, heading, name] = GENERATE(table<std::string, std::string, std::string>({
       {"", "Studies", "merge"},
       {"", "Regressions", "history"},
+      {"", "Regressions", "count"},
       {"run", "Options", "--out"},
       {"run", "Target", "--seed"},
       {"run", "Limits", "--max-memory"},

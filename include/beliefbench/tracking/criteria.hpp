@@ -43,7 +43,7 @@ struct Criteria {
   std::set<std::string> metrics = {};            ///< Empty for the usual ones.
   std::optional<double> default_threshold = {};  ///< Otherwise 1% for counted work, and 10% for the rest.
   std::vector<Threshold> thresholds = {};
-  /// The chance of any false alarm among all the figures together.
+  /// The level of the tests, over all the figures together.
   double alpha = 0.01;
 
   /// Reads "15%", "0.15" or "PATTERN=15%".

@@ -10,11 +10,15 @@ namespace beliefbench::tracking {
 
 Adapter results_adapter();
 Adapter plain_json_adapter();
+Adapter counts_adapter();
+Adapter catch2_adapter();
 Adapter google_benchmark_adapter();
 
 std::span<const Adapter> adapters() {
+  // An XML report may hold a line that starts with a brace.
   // A suite is known by its --help before it is asked for a --version, which some would take as a cue to run.
-  static const std::array kAll{plain_json_adapter(), google_benchmark_adapter(), results_adapter()};
+  static const std::array kAll{catch2_adapter(), plain_json_adapter(), counts_adapter(), google_benchmark_adapter(),
+                               results_adapter()};
   return kAll;
 }
 
