@@ -5,7 +5,6 @@
 
 #include "beliefbench/io/network_file.hpp"
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/kernel.hpp"
 #include "hdf5/reader.hpp"
 #include "io/network_columns.hpp"
 #include "io/network_format.hpp"
@@ -93,9 +92,9 @@ class FileNetwork final : public Network {
   int read_bits(const std::string& name, int least) const {
     const std::optional<double> value = reader_.number(name);
     if (!value) refuse_file(path_, fmt::format("the root attribute '{}' is missing", name));
-    if (!(*value >= least && *value <= kMaxKernelBits) || *value != std::floor(*value)) {
+    if (!(*value >= least && *value <= kMaxNetworkBits) || *value != std::floor(*value)) {
       refuse_file(path_, fmt::format("the attribute '{}' is {}, but must be a whole number from {} to {}", name, *value,
-                                     least, kMaxKernelBits));
+                                     least, kMaxNetworkBits));
     }
     return static_cast<int>(*value);
   }

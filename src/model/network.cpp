@@ -43,6 +43,10 @@ void check_shape(const Network& network) {
   if (network.k() < 0 || network.n() < 1) {
     throw InputError(fmt::format("a network needs k >= 0 and n >= 1, not k = {} and n = {}", network.k(), network.n()));
   }
+  if (std::max(network.k(), network.n()) > kMaxNetworkBits) {
+    throw TooLarge(fmt::format("the network has k = {} and n = {}, and each may be at most {}", network.k(),
+                               network.n(), kMaxNetworkBits));
+  }
   const auto k = static_cast<std::size_t>(network.k());
   const auto n = static_cast<std::size_t>(network.n());
   if (!network.columns.empty() && network.columns.size() != k + n)

@@ -12,9 +12,9 @@ namespace beliefbench::samples {
 class RowIndex {
  public:
   /// Adds the row with a count of 0 if it is new.
-  double& count_of(std::string_view row, Samples& samples) {
+  std::size_t place_of(std::string_view row, Samples& samples) {
     std::size_t& slot = slot_of(row, samples);
-    if (slot > 0) return samples.counts[slot - 1];
+    if (slot > 0) return slot - 1;
     samples.packed += row;
     samples.counts.push_back(0);
     slot = samples.counts.size();
@@ -23,7 +23,7 @@ class RowIndex {
       for (std::size_t index = 0; index < samples.counts.size(); ++index)
         slot_of(row_at(index, samples), samples) = index + 1;
     }
-    return samples.counts.back();
+    return samples.counts.size() - 1;
   }
 
  private:

@@ -32,8 +32,12 @@ std::optional<char> decimal_mark_in(const CellTable& table, std::size_t cell) {
 /// One pass over the rows.
 class Tally {
  public:
-  Tally(const CellTable& table, const Layout& layout, Chosen chosen, bool drops_incomplete)
-      : table_(table), layout_(layout), bits_(std::move(chosen.bits)), drops_incomplete_(drops_incomplete) {
+  Tally(const CellTable& table, const Layout& layout, Chosen chosen, bool drops_incomplete, bool keeps_rows)
+      : table_(table),
+        layout_(layout),
+        bits_(std::move(chosen.bits)),
+        drops_incomplete_(drops_incomplete),
+        keeps_rows_(keeps_rows) {
     samples_.k = chosen.k;
     samples_.surplus_outputs = chosen.surplus_outputs;
     for (const Variable& variable : bits_) {
@@ -81,6 +85,7 @@ class Tally {
  private:
   // False if the row is dropped. Its other cells are still read, so that a bad one is reported.
   bool add_row(std::size_t line, Cells cells) {
+    if (keeps_rows_) samples_.row_patterns.push_back(-1);
     const std::size_t width = table_.names.size();
     const auto is_filled = [&](std::size_t cell) { return cell < cells.size() && !cells[cell].empty(); };
     for (std::size_t cell = width; cell < cells.size(); ++cell) {
@@ -110,7 +115,10 @@ class Tally {
     if (!count) return drop(line, "the column of counts has a missing value");
     if (!is_complete) return false;
     if (!std::isfinite(total_ += *count)) table_.refuse(line, "the counts add up to more than a number can hold");
-    if (*count > 0) rows_.count_of(pattern_, samples_) += *count;
+    if (*count == 0 && !keeps_rows_) return true;
+    const std::size_t place = rows_.place_of(pattern_, samples_);
+    samples_.counts[place] += *count;
+    if (keeps_rows_) samples_.row_patterns.back() = static_cast<std::int64_t>(place);
     return true;
   }
 
@@ -166,6 +174,7 @@ class Tally {
   const Layout& layout_;
   std::vector<Variable> bits_;
   bool drops_incomplete_;
+  bool keeps_rows_;
   std::vector<BitCoder> coders_;
   std::optional<char> decimal_mark_;
   Samples samples_;
@@ -194,11 +203,11 @@ Samples read_samples(const SampleSource& source, const SampleOptions& options, c
                                recalls_counts || choice.shares_options);
   samples::Chosen chosen = samples::choose_columns(layout, options, choice);
   samples::require_known_counts(layout, chosen);
-  return samples::Tally(table, layout, std::move(chosen), options.missing == "drop").run();
+  return samples::Tally(table, layout, std::move(chosen), options.missing == "drop", choice.keeps_rows).run();
 }
 
 Kernel count_patterns(const Samples& samples) {
-  const int n = static_cast<int>(samples.columns.size()) - samples.k;
+  const int n = samples.n();
   Kernel counts(samples.k, n);
   for (std::size_t row = 0; row < samples.counts.size(); ++row) {
     State state = 0;

@@ -5,12 +5,15 @@
 #include <optional>
 #include <string>
 
+#include "beliefbench/model/errors.hpp"
 #include "beliefbench/model/kernel.hpp"
 #include "beliefbench/model/network.hpp"
 #include "beliefbench/model/network_size.hpp"
 #include "beliefbench/numerics/count.hpp"
 
 namespace beliefbench {
+
+struct Samples;
 
 /// Far beyond any use, and small enough that no weight made from it overflows.
 inline constexpr double kMaxSharpness = 1e100;
@@ -29,6 +32,8 @@ struct BuildOptions {
   std::optional<double> max_seconds;
   /// For those too: the memory that they may use.
   std::optional<double> max_bytes = std::nullopt;
+  /// In place of `validation`, for build_from_samples().
+  const Samples* validation_samples = nullptr;
 };
 
 /// What made a search settle for the best that it had found so far.
@@ -102,6 +107,8 @@ struct Blueprint {
   NetworkShape shape = NetworkShape::kOther;
   /// Whose result this size is, as a table would cite it, or nothing.
   std::string credit = {};
+  /// Whether build_from_samples() can make it, so that it needs no kernel, and n + k may pass kMaxKernelBits.
+  bool takes_samples = false;
 
   bool is_universal() const { return universal && origin != SizeOrigin::kRefuted; }
 };
@@ -118,6 +125,10 @@ class Construction {
   virtual Blueprint blueprint(int k, int n) const = 0;
   /// Throws Unsupported if there is no such network for this target or budget.
   virtual BuiltNetwork build(const Kernel& target, const BuildOptions& options) const = 0;
+  /// For one whose blueprint takes samples. They hold no rows if the case has no target.
+  virtual BuiltNetwork build_from_samples(const Samples& /*samples*/, const BuildOptions& /*options*/) const {
+    throw Unsupported(name() + " is built from a whole kernel, and not from samples");
+  }
 
   /// A text that changes whenever its networks would and the program does not, as with a file that it reads. A study
   /// trusts earlier rows only if they have the same text, and never if that ends in '?'.

@@ -10,6 +10,9 @@
 
 namespace beliefbench {
 
+/// The largest k or n of any network.
+inline constexpr int kMaxNetworkBits = 1 << 24;
+
 /// A restricted Boltzmann machine: p(v, h) is proportional to exp(h'Wv + hidden_biases'h + visible_biases'v).
 struct Rbm {
   std::vector<double> weights;  ///< Hidden by visible, row-major.

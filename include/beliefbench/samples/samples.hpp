@@ -51,6 +51,8 @@ struct SampleChoice {
   BitColumns like = {};
   /// Whether the options were meant for that other data. Their lists then give way, and their counts may be absent.
   bool shares_options = false;
+  /// Whether to fill in Samples::row_patterns. A pattern whose count is 0 is then kept.
+  bool keeps_rows = false;
 };
 
 /// Distinct rows of bits, of any width, each with its count.
@@ -60,6 +62,8 @@ struct Samples {
   /// Row after row, eight columns to a byte, from the lowest bit up.
   std::string packed;
   std::vector<double> counts;
+  /// If asked for: for each row of the source, in order, its place among the distinct ones, or -1 if it was dropped.
+  std::vector<std::int64_t> row_patterns;
 
   /// How they were read, for people: the rows that were used, and each column with its coding.
   std::int64_t rows_read = 0;
@@ -68,6 +72,7 @@ struct Samples {
   std::vector<std::string> warnings;
   int surplus_outputs = 0;  ///< Columns that a larger n would have taken.
 
+  int n() const { return static_cast<int>(columns.size()) - k; }
   std::size_t row_bytes() const { return (columns.size() + 7) / 8; }
   bool bit(std::size_t row, std::size_t column) const {
     return ((packed[row * row_bytes() + column / 8] >> (column % 8)) & 1) != 0;
