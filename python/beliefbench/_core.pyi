@@ -77,6 +77,8 @@ class TableOptions:
     spread: bytes
     caption: bytes | None
     label: bytes | None
+    latex_caption: bytes | None
+    notes: bool
 
 
 def load(path: bytes, /) -> Network: ...

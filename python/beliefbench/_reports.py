@@ -29,7 +29,8 @@ def _filters(where: object, columns: dict[str, Setting]) -> list[bytes]:
 def table(results: PathLike | pd.DataFrame, *, format: str = "text", view: str = "auto",
           columns: str | Iterable[str] | None = None, baseline: str | None = None, lower_bound: bool = False,
           pivot: str = "auto", spread: str = "mad", caption: str | None = None, label: str | None = None,
-          where: str | Iterable[str] | None = None, **equal: Setting) -> str:
+          latex_caption: str | None = None, notes: bool = True, where: str | Iterable[str] | None = None,
+          **equal: Setting) -> str:
     """Summarises a results file or rows of one. `where="error_tv>1e-3"` and keywords such as `n=[2, 3]` choose rows.
 
     >>> rows = bb.run(construction="gray", n=[2, 3], out="results.h5")
@@ -42,6 +43,8 @@ def table(results: PathLike | pd.DataFrame, *, format: str = "text", view: str =
     options.baseline = None if baseline is None else word("baseline", baseline)
     options.caption = None if caption is None else word("caption", caption)
     options.label = None if label is None else word("label", label)
+    options.latex_caption = None if latex_caption is None else word("latex_caption", latex_caption)
+    options.notes = switch("notes", notes)
     options.lower_bound = switch("lower_bound", lower_bound)
     options.filters = _filters(where, equal)
     return Text(_core.table(results_source(results), word("format", format), options, warn))

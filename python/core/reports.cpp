@@ -129,7 +129,9 @@ void bind_reports(py::module_& module) {
       .def_readwrite("pivot", &TableOptions::pivot)
       .def_readwrite("spread", &TableOptions::spread)
       .def_readwrite("caption", &TableOptions::caption)
-      .def_readwrite("label", &TableOptions::label);
+      .def_readwrite("label", &TableOptions::label)
+      .def_readwrite("latex_caption", &TableOptions::latex_caption)
+      .def_readwrite("notes", &TableOptions::notes);
   module.def("read_results", result_columns);
   module.def("table", table);
   module.def("report", report);

@@ -6,6 +6,7 @@
 #include "beliefbench/reporting/results_table.hpp"
 #include "beliefbench/text/parse.hpp"
 #include "beliefbench/tracking/history_report.hpp"
+#include "cli/caption_options.hpp"
 #include "cli/command.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/notices.hpp"
@@ -48,8 +49,7 @@ std::vector<std::string> chosen_columns(const Invocation& invocation) {
 }
 
 int run_table(const Invocation& invocation) {
-  TableOptions options;
-  options.format = read_format(invocation);
+  TableOptions options = read_caption_options(invocation);
   options.view = invocation.get_or("--view", options.view);
   options.filters = row_filters(invocation);
   options.columns = chosen_columns(invocation);
@@ -57,8 +57,6 @@ int run_table(const Invocation& invocation) {
   options.lower_bound = invocation.has("--lower-bound");
   options.pivot = invocation.get_or("--pivot", options.pivot);
   options.spread = invocation.get_or("--spread", options.spread);
-  options.caption = invocation.get("--caption");
-  options.label = invocation.get("--label");
   fmt::print("{}", results_table(read_results(invocation.get_or("RESULTS", ""), print_warning), options));
   return kSuccess;
 }
@@ -86,7 +84,7 @@ int run_report(const Invocation& invocation) {
 std::vector<Command> results_commands() {
   const Command table{
       "table", "Summarise a results file: medians over seeds and repetitions, ratios and scaling laws",
-      with_row_options({
+      with_row_options(with_caption_options({
           format_option(),
           {"--view", joined(kTableViews) + " (default: auto)"},
           {"--columns", "Columns of the file, or seconds, such as parameters,layers (default: size, error and cost)"},
@@ -94,9 +92,7 @@ std::vector<Command> results_commands() {
           {"--lower-bound", "Add ratios of size to the lower bounds", Option::kSwitch},
           {"--pivot", "What goes side by side: " + joined(kTablePivots) + " (default: auto)"},
           {"--spread", "Beside a median: " + joined(kTableSpreads) + " (default: mad)"},
-          {"--caption", "The table's title (default: its subject and settings)"},
-          {"--label", "With --format latex: the float's label, such as tab:sizes"},
-      }),
+      })),
       run_table};
   const Command export_rows{"export", "Print every row of a results file, at full precision",
                             with_row_options({

@@ -27,6 +27,10 @@ SheetCell SheetCell::text(std::string value) {
   return {Kind::kText, value, std::move(value), {}};
 }
 
+SheetCell SheetCell::formula(std::string value) {
+  return {Kind::kText, value, std::move(value), {}, true};
+}
+
 SheetCell SheetCell::boolean(bool value) {
   return {Kind::kBoolean, value ? "true" : "false", value ? "yes" : "no", {}};
 }

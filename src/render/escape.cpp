@@ -90,7 +90,12 @@ std::string escape_html(std::string_view text) {
 std::string escape_latex(std::string_view text) {
   const std::string line = printable(text);
   std::string result;
+  std::size_t letters = 0;
   for (const Character& character : characters_of(line)) {
+    // A long path would run off the page.
+    constexpr std::size_t kLongestWord = 24;
+    letters = character.code == ' ' ? 0 : letters + 1;
+    if (letters > kLongestWord && letters % 4 == 1) result += "\\allowbreak{}";
     // TeX would join -- into a dash and '' into a quotation mark.
     const bool joins = (character.code == '-' || character.code == '\'') && result.ends_with(character.bytes);
     result += (joins ? "{}" : "") + latex_character(character);

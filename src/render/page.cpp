@@ -73,20 +73,19 @@ std::string render_page(const Page& page, const std::optional<std::filesystem::p
                         const std::function<bool()>& stop_requested) {
   if (stop_requested && stop_requested()) throw Cancelled();
   Plotter plotter(figure_folder.has_value(), stop_requested);
-  std::string opening;
-  for (const Section& section : page.opening)
-    opening += "<section>\n" + section_html(section, plotter) + "</section>\n";
   std::string links;
   std::string body;
   std::size_t number = 0;
-  for (const Section& section : page.sections) {
-    links += fmt::format("<a href=\"#section-{}\">{}</a>\n", ++number, escape_html(section.title));
-    body += fmt::format("<section id=\"section-{}\">\n{}</section>\n", number, section_html(section, plotter));
+  for (const std::vector<Section>* part : {&page.opening, &page.sections}) {
+    for (const Section& section : *part) {
+      links += fmt::format("<a href=\"#section-{}\">{}</a>\n", ++number, escape_html(section.title));
+      body += fmt::format("<section id=\"section-{}\">\n{}</section>\n", number, section_html(section, plotter));
+    }
   }
   if (figure_folder) plotter.keep_in(*figure_folder);
   return fmt::format(fmt::runtime(kPageFrame), fmt::arg("title", escape_html(page.title)),
                      fmt::arg("style", kPageStyle), fmt::arg("subtitle", escape_html(page.subtitle)),
-                     fmt::arg("opening", opening), fmt::arg("links", links), fmt::arg("sections", body));
+                     fmt::arg("links", links), fmt::arg("sections", body));
 }
 
 }  // namespace beliefbench

@@ -8,6 +8,7 @@
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/text/parse.hpp"
 #include "render/sheet_formats.hpp"
+#include "text/units.hpp"
 
 namespace beliefbench {
 namespace {
@@ -86,6 +87,20 @@ const std::string& heading_of(const SheetColumn& column) {
 bool is_numeric(const Sheet& sheet, std::size_t column) {
   return std::any_of(sheet.rows.begin(), sheet.rows.end(),
                      [&](const std::vector<SheetCell>& row) { return row[column].kind == SheetCell::Kind::kNumber; });
+}
+
+std::string grouped_numbers(const std::string& text, std::string_view separator) {
+  std::string grouped;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find_first_not_of("0123456789", start), text.size());
+    const std::size_t mark = grouped.find_last_not_of('-');
+    const bool is_whole =
+        mark == std::string::npos || std::string_view(" ($<").find(grouped[mark]) != std::string::npos;
+    const std::string digits = text.substr(start, end - start);
+    grouped += (is_whole ? grouped_digits(digits, separator) : digits) + text.substr(end, 1);
+    start = end + 1;
+  }
+  return grouped;
 }
 
 std::string note_letters(const std::set<std::size_t>& notes) {

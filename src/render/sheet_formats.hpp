@@ -5,6 +5,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "beliefbench/render/sheet.hpp"
@@ -19,9 +20,6 @@ std::string json_of(const Sheet& sheet);
 std::string json_of_row(const Sheet& sheet, std::size_t row);
 /// One table with the columns of them all.
 std::string csv_of(std::span<const Sheet> sheets, bool with_titles);
-
-// A LaTeX float cannot cross pages, so a longer table is continued in another.
-inline constexpr std::size_t kRowsInOneFloat = 40;
 
 /// Rows that are made as they are written, in place of a sheet's own.
 struct RowSource {
@@ -46,6 +44,8 @@ std::vector<ColumnSpan> column_spans(const Sheet& sheet);
 const std::string& heading_of(const SheetColumn& column);
 /// Whether a column is aligned to the right: it is if it holds any number.
 bool is_numeric(const Sheet& sheet, std::size_t column);
+/// With the digits of each number grouped, other than those of a fraction or an exponent.
+std::string grouped_numbers(const std::string& text, std::string_view separator);
 /// The letters of footnotes, such as "a,c".
 std::string note_letters(const std::set<std::size_t>& notes);
 

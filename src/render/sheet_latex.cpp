@@ -1,55 +1,27 @@
+// A sheet as floats. One cannot cross pages, so a longer table continues in another.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
 #include "beliefbench/model/errors.hpp"
-#include "render/escape.hpp"
+#include "render/latex_grid.hpp"
 #include "render/sheet_formats.hpp"
-#include "text/units.hpp"
 
 namespace beliefbench {
 namespace {
 
+constexpr double kTallestFloat = 530;
+constexpr double kBreakHeight = 4;
+constexpr double kNoteLine = 8;
+constexpr double kCaptionSize = 11.0 / 8;
+
 // A table that is too wide shrinks if the document has graphicx, and otherwise spreads into both margins.
-constexpr std::string_view kPlaceTable =
+constexpr std::string_view kEndTabular =
+    "\\bottomrule\n\\end{tabular}\n\\end{lrbox}\n"
     R"(\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi)"
-    "\n\\centerline{\\usebox0}\n";
-
-std::string latex_marks(const std::set<std::size_t>& notes) {
-  return notes.empty() ? "" : "\\textsuperscript{" + note_letters(notes) + "}";
-}
-
-// A number is set as mathematics where that shows: a sign, or a power. Its unit or spread stays text.
-std::string latex_value(const SheetCell& cell) {
-  if (cell.kind == SheetCell::Kind::kEmpty && cell.shown == "-") return "--";
-  const std::size_t start = cell.shown.starts_with('<') ? 1 : 0;
-  const std::size_t end = std::min(cell.shown.find(' '), cell.shown.size());
-  std::string number = cell.shown.substr(start, end - start);
-  if (cell.kind != SheetCell::Kind::kNumber || number.find_first_not_of("0123456789.e-^") != std::string::npos) {
-    return escape_latex(cell.shown);
-  }
-  const std::string rest = cell.shown.substr(end);
-  const std::string unit = rest.starts_with(" us") ? " $\\mu$" + escape_latex(rest.substr(2)) : escape_latex(rest);
-  if (const std::size_t power = number.find_first_of("e^"); power != std::string::npos) {
-    number = fmt::format("{}{}^{{{}}}", number.substr(0, power), number[power] == 'e' ? "{\\times}10" : "",
-                         number.substr(power + 1));
-  } else if (start == 0 && !number.starts_with('-')) {
-    return grouped_digits(number, "{,}") + unit;
-  }
-  return fmt::format("${}{}${}", start > 0 ? "{<}" : "", number, unit);
-}
-
-// The project's own words become a heading; a group may be a user's name, and stays as it is.
-std::string latex_heading(const SheetColumn& column) {
-  std::string heading = heading_of(column);
-  if (heading == "k" || heading == "n" || heading == "w") return "$" + heading + "$";
-  if (heading == "R^2") return "$R^2$";
-  if (heading == column.name) std::ranges::replace(heading, '_', ' ');
-  if (!heading.empty() && heading[0] >= 'a' && heading[0] <= 'z')
-    heading[0] = static_cast<char>(heading[0] - 'a' + 'A');
-  return escape_latex(heading);
-}
+    "\n\\centerline{\\usebox0}\\smallskip\n";
 
 std::string latex_label(const std::string& label) {
   const auto is_plain = [](unsigned char letter) {
@@ -60,63 +32,92 @@ std::string latex_label(const std::string& label) {
   throw InputError(fmt::format("{}: '{}' may hold only letters, digits and any of :._-/", field_name("label"), label));
 }
 
-std::string latex_head(const Sheet& sheet) {
-  std::string alignment;
-  std::string headings;
-  for (std::size_t index = 0; index < sheet.columns.size(); ++index) {
-    const SheetColumn& column = sheet.columns[index];
-    alignment += is_numeric(sheet, index) ? 'r' : 'l';
-    headings += (index > 0 ? " & " : "") + latex_heading(column) + latex_marks(column.notes);
-  }
-  std::string groups;
-  std::string rules;
-  for (const ColumnSpan& span : column_spans(sheet)) {
-    groups += fmt::format("{}\\multicolumn{{{}}}{{c}}{{{}}}", span.first > 0 ? " & " : "", span.count,
-                          escape_latex(span.group));
-    if (!span.group.empty()) rules += fmt::format("\\cmidrule(lr){{{}-{}}}", span.first + 1, span.first + span.count);
-  }
-  if (!groups.empty()) groups += " \\\\\n" + rules + "\n";
-  // The empty group keeps a heading in brackets or parentheses from being read as an argument of the rule above it.
-  return fmt::format("\\begin{{tabular}}{{{}}}\n\\toprule\n{}{{}}{} \\\\\n\\midrule\n",
-                     alignment.empty() ? "l" : alignment, groups, headings);
+std::vector<LatexLines> latex_notes(const Sheet& sheet, double width) {
+  std::vector<LatexLines> notes;
+  const auto add = [&](const std::string& latex) {
+    notes.push_back({latex + "\\par\n", kNoteLine * latex_lines(latex, width)});
+  };
+  for (std::size_t note = 0; note < sheet.footnotes.size(); ++note)
+    add(fmt::format("[{}]~{}", note_letters({note}), latex_words(sheet, sheet.footnotes[note])));
+  for (const std::string& note : sheet.notes) add(latex_words(sheet, note));
+  return notes;
 }
 
-std::string latex_notes(const Sheet& sheet) {
-  std::string notes;
-  for (std::size_t note = 0; note < sheet.footnotes.size(); ++note) {
-    notes += latex_marks({note}) + "\\," + escape_latex(sheet.footnotes[note]) + "\\par\n";
+double height_of(const std::vector<LatexLines>& parts) {
+  double height = 0;
+  for (const LatexLines& part : parts) height += part.height;
+  return height;
+}
+
+// What each float holds. They are about equally full, so that the last is not left with a note alone.
+std::vector<std::string> float_bodies(const Sheet& sheet, const std::vector<Tabular>& tabulars,
+                                      const std::vector<LatexLines>& notes, double room) {
+  const auto whole = [&](const Tabular& each) {
+    return each.head.height + height_of(each.rows) + kBreakHeight * static_cast<double>(sheet.breaks.size());
+  };
+  double total = height_of(notes);
+  for (const Tabular& each : tabulars) total += whole(each);
+  const double share = total <= room ? room : std::min(room, total / std::ceil(total / (room - 50)) + 50);
+  std::vector<LatexLines> floats(1);
+  const auto add = [&](const LatexLines& part) {
+    floats.back().source += part.source;
+    floats.back().height += part.height;
+  };
+  const auto lacks_room = [&](double height, double limit) {
+    return floats.back().height > 0 && floats.back().height + height > limit;
+  };
+  for (const Tabular& tabular : tabulars) {
+    const LatexLines head{"\\begin{lrbox}{0}\n" + tabular.head.source, tabular.head.height};
+    const bool stays_whole = tabulars.size() > 1 && whole(tabular) <= room;
+    if (lacks_room(whole(tabular), room)) floats.emplace_back();
+    add(head);
+    for (std::size_t row = 0; row < tabular.rows.size(); ++row) {
+      if (row > 0 && !stays_whole && lacks_room(tabular.rows[row].height, share)) {
+        add({std::string(kEndTabular)});
+        floats.push_back(head);
+      } else if (row > 0 && sheet.breaks.contains(row)) {
+        add({"\\addlinespace[4pt]\n", kBreakHeight});
+      }
+      add(tabular.rows[row]);
+    }
+    add({std::string(kEndTabular)});
   }
-  for (const std::string& note : sheet.notes) notes += escape_latex(note) + "\\par\n";
-  return notes.empty() ? notes : "\\par\\smallskip\\raggedright\\scriptsize\n" + notes;
+  for (const LatexLines& note : notes) {
+    const bool opens = &note == &notes.front();
+    const bool is_new = lacks_room(opens && height_of(notes) <= room ? height_of(notes) : note.height, room);
+    if (is_new) floats.emplace_back();
+    if (opens || is_new) add({"\\fontsize{7}{8}\\selectfont\n"});
+    add(note);
+  }
+  std::vector<std::string> bodies(floats.size());
+  std::ranges::transform(floats, bodies.begin(), &LatexLines::source);
+  return bodies;
 }
 
 }  // namespace
 
 std::string latex_of(const Sheet& sheet) {
-  const std::string head = latex_head(sheet);
+  const std::vector<Tabular> tabulars = tabulars_of(sheet);
+  // The starred float spans both columns of a page that has two, and is otherwise the plain one.
+  const bool is_wide = std::ranges::max(tabulars, {}, &Tabular::width).width > kTwoColumnWidth;
+  const double width = is_wide ? kTextWidth : kTwoColumnWidth;
+  const std::string caption = sheet.latex_title.empty() ? latex_words(sheet, sheet.title) : sheet.latex_title;
+  const double caption_lines = latex_lines("Table 10: (continued) " + caption, width / kCaptionSize);
+  const double room = std::max(kTallestFloat - 15 - kCaptionSize * kLatexLine * caption_lines, kTallestFloat / 2);
   std::string out = "% Needs \\usepackage{booktabs}; with graphicx, a wide table shrinks to fit.\n";
-  for (std::size_t first = 0; first == 0 || first < sheet.rows.size(); first += kRowsInOneFloat) {
-    const std::size_t end = std::min(first + kRowsInOneFloat, sheet.rows.size());
+  std::size_t count = 0;
+  for (const std::string& body : float_bodies(sheet, tabulars, latex_notes(sheet, width), room)) {
+    const bool continues = count++ > 0;
     // LaTeX can hold back only so many floats.
-    if (first > 0) out += "\\clearpage\n";
-    out += "\\begin{table}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{3pt}\n";
-    if (!sheet.title.empty()) {
-      out += fmt::format("\\caption{{{}{}}}\n", escape_latex(sheet.title), first > 0 ? " (continued)" : "");
-    }
-    if (first == 0) out += latex_label(sheet.label);
-    out += "\\begin{lrbox}{0}\n" + head;
-    for (std::size_t row = first; row < end; ++row) {
-      if (row > first && sheet.breaks.contains(row)) out += "\\addlinespace\n";
-      for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
-        const SheetCell& cell = sheet.rows[row][column];
-        out += (column > 0 ? " & " : "") + latex_value(cell) + latex_marks(cell.notes);
-      }
-      out += " \\\\\n";
-    }
-    out += "\\bottomrule\n\\end{tabular}\n\\end{lrbox}\n";
-    out += kPlaceTable;
-    if (end == sheet.rows.size()) out += latex_notes(sheet);
-    out += "\\end{table}\n";
+    if (count % 4 == 0) out += "\\clearpage\n";
+    out += fmt::format(
+        "\\begin{{{0}}}[htbp]\n{1}{2}\\smallskip\\raggedright\\fontsize{{8}}{{9.5}}\\selectfont"
+        "\\setlength{{\\tabcolsep}}{{3pt}}\n{3}\\end{{{0}}}\n",
+        is_wide ? "table*" : "table",
+        caption.empty() ? ""
+        : continues     ? "\\addtocounter{table}{-1}\\caption{" + caption + " (continued)}\n"
+                        : "\\caption{" + caption + "}\n",
+        continues ? "" : latex_label(sheet.label), body);
   }
   return out;
 }

@@ -129,7 +129,7 @@ std::string text_of(const Sheet& sheet) {
 
 std::string markdown_of(const Sheet& sheet) {
   TextGrid grid = grid_of(sheet, [](const std::string& text, const auto& notes) {
-    return escape_markdown(text) + (notes.empty() ? "" : "<sup>" + note_letters(notes) + "</sup>");
+    return escape_markdown(text) + (notes.empty() ? "" : "<sup>[" + note_letters(notes) + "]</sup>");
   });
   std::vector<std::string> rule;
   for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
@@ -148,7 +148,7 @@ std::string markdown_of(const Sheet& sheet) {
   }
   if (!sheet.notes.empty() || !sheet.footnotes.empty()) out += '\n';
   for (std::size_t note = 0; note < sheet.footnotes.size(); ++note) {
-    out += fmt::format("- <sup>{}</sup> {}\n", note_letters({note}), escape_markdown(sheet.footnotes[note]));
+    out += fmt::format("- <sup>[{}]</sup> {}\n", note_letters({note}), escape_markdown(sheet.footnotes[note]));
   }
   for (const std::string& note : sheet.notes) out += "- " + escape_markdown(note) + '\n';
   return out;

@@ -3,7 +3,6 @@
 #include <array>
 #include <cmath>
 
-#include "render/sheet_formats.hpp"
 #include "reporting/notes.hpp"
 #include "reporting/tabulator.hpp"
 #include "reporting/views.hpp"
@@ -43,18 +42,19 @@ Measures chosen_measures(const Digest& digest, const Group& summaries, const Tab
     const SheetColumn head = head_of(each, format);
     const std::string heading =
         format == Format::kLatex ? head.heading + " / " + *options.baseline : "x " + head.heading;
-    measures.push_back({{head.name + "_over_baseline", heading},
-                        each,
-                        Measure::kOverBaseline,
-                        baseline_key(digest.summaries, *options.baseline)});
+    // Apart, since GCC 12 destroys a nested aggregate twice if a later member's initialiser throws.
+    const KeyValue baseline = baseline_key(digest.summaries, *options.baseline);
+    measures.push_back({{head.name + "_over_baseline", heading}, each, Measure::kOverBaseline, baseline});
   }
   if (options.baseline && measures.size() == columns.size()) {
     throw InputError(field_name("baseline") + " divides sizes, times and memory, and " + field_name("columns") +
                      " names none of them");
   }
-  for (const ColumnSpec& each : {parameters_over_bound, size_over_bound}) {
-    if (options.lower_bound) measures.push_back({head_of(each, format), each, Measure::kOverBound});
-  }
+  if (!options.lower_bound) return measures;
+  std::vector ratios{parameters_over_bound, size_over_bound};
+  if (std::ranges::any_of(summaries, [](const Summary* each) { return each->worst.total_bits > 0; }))
+    ratios.push_back(bits_over_bound);
+  for (const ColumnSpec& each : ratios) measures.push_back({head_of(each, format), each, Measure::kOverBound});
   return measures;
 }
 
@@ -68,10 +68,15 @@ SheetCell& add_measure(Tabulator& table, const SheetColumn& head, const Summary*
     table.note_outcome(*summary);
   } else if (measure.kind == Measure::kOverBound) {
     if (summary->is_universal()) return cell = SheetCell::real(value);
-    if (summary->worst.counting_bound != BoundOfShape()) table.note("Not universal, so the lower bounds do not apply.");
+    if (summary->worst.size_origin == SizeOrigin::kUser) {
+      table.note("Not known to be universal, so no lower bound applies.");
+    } else if (summary->worst.counting_bound != BoundOfShape()) {
+      table.note("Not universal, so the lower bounds do not apply.");
+    }
   } else if (const Summary* baseline = summary->with(kConstruction, measure.baseline);
              baseline && baseline->comparable()) {
     if (baseline->median(measure.column) > 0) cell = SheetCell::real(value / baseline->median(measure.column));
+    table.note_doubts({summary, baseline}, measure.column);
   } else {
     table.note("The baseline was not run here, or is not ranked.");
   }
@@ -124,6 +129,7 @@ void add_cells(Tabulator& table, const std::string& group, const Summary* summar
 // The constructions that go side by side; none if they get rows instead.
 std::vector<Group> side_by_side(const Group& summaries, std::size_t measures, const TableOptions& options) {
   constexpr std::size_t kMostSideBySide = 10;
+  constexpr std::size_t kRowsInOneFloat = 40;
   std::vector<Group> all = group_by(summaries, {kConstruction});
   // The columns that an author asks for go in one float: in rows, if they would be too many side by side.
   const bool crowds_a_float = options.format == Format::kLatex && !options.columns.empty() &&
@@ -183,9 +189,9 @@ std::vector<Sheet> case_sheets(const Digest& digest, const Group& summaries, con
   if (summaries.empty()) return {};
   const std::vector<Group> constructions = side_by_side(summaries, measures.size(), options);
   const Keys across = constructions.empty() ? Keys{} : Keys{kConstruction};
-  // LaTeX floats drift apart, so each carries its own notes; otherwise the last table has them for all.
-  const bool apart = options.format == Format::kLatex;
-  const bool is_one_table = for_programs || (apart && !options.columns.empty());
+  // Floats drift apart and a page is long, so each table has its own notes; in plain text the last has them for all.
+  const bool apart = options.format == Format::kLatex || options.format == Format::kHtml;
+  const bool is_one_table = for_programs || (options.format == Format::kLatex && !options.columns.empty());
   const std::vector<Measures> bands =
       is_one_table ? std::vector(1, measures) : bands_of(measures, constructions.size());
   Tabulator table(summaries, options, {kInputs, kOutputs, kConstruction}, across);

@@ -83,6 +83,7 @@ Page results_report(const Results& results, const std::string& title, const RowF
     add_section(page.sections, {"Overview", {}, overview_figures(ranking)});
   add_section(page.sections,
               {"Error against parameters", {}, tradeoff_figures(digest), {pareto_sheet(digest, options)}});
+  add_section(page.sections, {"Growth", {}, {}, {growth_sheet(digest, options)}});
   add_section(page.sections, {"Against n", {}, growth_figures(digest, kOutputs)});
   add_section(page.sections, {"Against k", {}, growth_figures(digest, kInputs)});
   add_section(page.sections, {"Sharpness", {}, sharpness_figures(digest), {sharpness_sheet(digest, options)}});

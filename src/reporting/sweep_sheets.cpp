@@ -29,13 +29,15 @@ Sheet thread_sheet(const Digest& digest, const TableOptions& options) {
       table.start_row(*summary);
       table.note_size(*summary);
       table.note_outcome(*summary);
-      table.add(key_column(kThreads), summary->keys[kThreads].cell);
+      table.add_key(kThreads, summary->keys[kThreads].cell);
       if (summary->run().cores > 0 && summary->worst.threads > summary->run().cores)
         table.note("More threads than cores.");
       const auto add_time = [&](const ColumnSpec& time, const std::string& prefix, const std::string& group) {
         const SpeedUp gain = speed_up(series, *summary, time);
         table.add_median({std::string(time.name), "time", group}, summary, time);
         table.add({prefix + "speed_up", "speed-up", group}, SheetCell::real(gain.factor));
+        if (std::isfinite(gain.factor))
+          table.note_doubts({*std::ranges::find_if(series, &Summary::measured), summary}, time);
         SheetCell& share = table.add({prefix + "efficiency", "efficiency", group}, SheetCell::real(gain.efficiency));
         if (std::isfinite(gain.efficiency)) share.shown = fmt::format("{:.0f}%", 100 * gain.efficiency);
       };
@@ -54,7 +56,7 @@ Sheet sharpness_sheet(const Digest& digest, const TableOptions& options) {
   Tabulator table(summaries, options, {kInputs, kOutputs, kConstruction}, {kAskedSharpness});
   const auto add_half = [&](const Summary* summary, const std::string& prefix, const std::string& group) {
     for (const ColumnSpec* each : {&column::sharpness, &column::log2_max_weight, &column::error_tv}) {
-      const SheetColumn head = head_of(*each, Format::kText);
+      const SheetColumn head = head_of(*each, options.format);
       table.add_median({prefix + head.name, head.heading, group}, summary, *each);
     }
     if (summary != nullptr) table.note_outcome(*summary);

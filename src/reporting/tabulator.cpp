@@ -24,7 +24,9 @@ SheetCell median_cell(const Summary& summary, const ColumnSpec& column, const st
   if (summary.digest.holds_text(column)) {
     std::vector<std::string> words = distinct(mapped(stored, cell_text));
     std::ranges::sort(words);
-    return words_cell(joined(words, "; "));
+    SheetCell cell = words_cell(joined(words, "; "));
+    cell.has_formulas = column.name == column::parameter_formula.name;
+    return cell;
   }
   const Spread spread = summary.spread(column);
   SheetCell cell = value_cell(column, spread.median);
@@ -50,7 +52,13 @@ Tabulator::Tabulator(const Group& summaries, const TableOptions& options, const 
 
 void Tabulator::start_row(const Summary& summary) {
   sheet_.rows.emplace_back().reserve(sheet_.columns.size());
-  for (const Key key : keys_) add(key_column(key), summary.keys[key].cell);
+  for (const Key key : keys_) add_key(key, summary.keys[key].cell);
+}
+
+SheetCell& Tabulator::add_key(Key key, SheetCell cell) {
+  SheetColumn head = key_column(key);
+  head.is_key = true;
+  return add(std::move(head), std::move(cell));
 }
 
 SheetCell& Tabulator::add(SheetColumn head, SheetCell cell) {
@@ -65,13 +73,19 @@ bool Tabulator::has_in_row(const std::string& name) const {
 SheetCell& Tabulator::add_median(SheetColumn head, const Summary* summary, const ColumnSpec& column) {
   SheetCell& cell =
       add(std::move(head), summary ? median_cell(*summary, column, options_.spread) : SheetCell::missing());
-  if (summary == nullptr || !summary->measured()) return cell;
-  for (const std::string& doubt : summary->doubts(column)) note(doubt);
+  if (summary != nullptr) note_doubts({summary}, column);
   return cell;
 }
 
 void Tabulator::note(const std::string& text) {
   sheet_.rows.back().back().notes.insert(footnotes_.try_emplace(text, footnotes_.size()).first->second);
+}
+
+void Tabulator::note_doubts(const Group& summaries, const ColumnSpec& column) {
+  for (const Summary* summary : summaries) {
+    if (!summary->measured()) continue;
+    for (const std::string& doubt : summary->doubts(column)) note(doubt);
+  }
 }
 
 void Tabulator::note_size(const Summary& summary) {
@@ -112,6 +126,7 @@ void Tabulator::note_message(const ResultRow& row) {
 
 Sheet Tabulator::end_part(const std::string& subject) {
   sheet_.title = shared_.empty() ? subject : subject + ": " + shared_;
+  sheet_.has_formulas = true;
   return std::exchange(sheet_, {});
 }
 

@@ -15,6 +15,7 @@ class Tabulator {
   /// Puts a little space above the next row.
   void add_break() { sheet_.breaks.insert(sheet_.rows.size()); }
   void start_row(const Summary& summary);
+  SheetCell& add_key(Key key, SheetCell cell);
   /// Every row gets the same columns, in the same order.
   SheetCell& add(SheetColumn head, SheetCell cell);
   bool has_in_row(const std::string& name) const;
@@ -23,6 +24,8 @@ class Tabulator {
 
   /// These give the last cell a footnote.
   void note(const std::string& text);
+  /// The reasons to doubt that column of any of them, for a figure that is derived from it.
+  void note_doubts(const Group& summaries, const ColumnSpec& column);
   /// That a size is this project's extension, or refuted, or of an earlier version.
   void note_size(const Summary& summary);
   /// That the tolerance was missed, or why some or all rows were not measured.

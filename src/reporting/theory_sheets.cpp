@@ -25,9 +25,9 @@ Sheet bounds_sheet(const Registry& registry, std::span<const std::int64_t> ks, s
                                ks.size() * ns.size(), kMaxSizes));
   }
   Sheet sheet{"Sizes of universal approximators, in closed form"};
-  sheet.columns = {{"k"},
-                   {"n"},
-                   {"name"},
+  sheet.columns = {{.name = "k", .is_key = true},
+                   {.name = "n", .is_key = true},
+                   {.name = "name", .is_key = true},
                    {"kind"},
                    {"layers"},
                    {"max_width", "width"},
@@ -37,6 +37,7 @@ Sheet bounds_sheet(const Registry& registry, std::span<const std::int64_t> ks, s
                    {"measure", "on", "lower bound"},
                    {"lower_bound", "value", "lower bound"},
                    {"ratio", "ratio", "lower bound"}};
+  sheet.has_formulas = true;
   sheet.notes = {
       "A bound on layers is for the row's own width. A size that is not enough for every kernel has no ratios."};
   for (const std::int64_t k : ks) {
@@ -58,7 +59,14 @@ Sheet bounds_sheet(const Registry& registry, std::span<const std::int64_t> ks, s
 
 Sheet verification_sheet(std::span<const CheckedClaim> claims) {
   Sheet sheet{"The papers' results, checked"};
-  sheet.columns = {{"paper"}, {"result"}, {"verdict"}, {"claim"}, {"sizes", "sizes tried"}, {"worst"}, {"figure"}};
+  sheet.columns = {{.name = "paper", .is_key = true},
+                   {.name = "result", .is_key = true},
+                   {"verdict"},
+                   {"claim"},
+                   {"sizes", "sizes tried"},
+                   {"worst"},
+                   {"figure"}};
+  sheet.has_formulas = true;
   for (const CheckedClaim& claim : claims) {
     const Evidence& evidence = claim.evidence;
     if (!sheet.rows.empty() && sheet.rows.back().front().exact != claim.paper) sheet.breaks.insert(sheet.rows.size());
@@ -69,7 +77,8 @@ Sheet verification_sheet(std::span<const CheckedClaim> claims) {
           sheet.footnote(fmt::format("the documented verdict is {}", verdict_name(claim.documented))));
     }
     sheet.rows.push_back({SheetCell::text(claim.paper), SheetCell::text(claim.result), verdict,
-                          SheetCell::text(claim.claim), reporting::words_cell(evidence.sizes),
+                          SheetCell::formula(claim.claim),
+                          evidence.sizes.empty() ? SheetCell::missing() : SheetCell::formula(evidence.sizes),
                           SheetCell::real(evidence.worst), reporting::words_cell(evidence.figure)});
   }
   sheet.notes = {fmt::format(

@@ -9,6 +9,7 @@ namespace beliefbench::reporting {
 /// For programs, one sheet; for people, perhaps several.
 std::vector<Sheet> case_sheets(const Digest& digest, const Group& summaries, const TableOptions& options);
 Sheet formula_sheet(const Digest& digest, const TableOptions& options);
+Sheet growth_sheet(const Digest& digest, const TableOptions& options);
 Sheet fit_sheet(const Digest& digest, const TableOptions& options);
 Sheet thread_sheet(const Digest& digest, const TableOptions& options);
 Sheet sharpness_sheet(const Digest& digest, const TableOptions& options);

@@ -35,7 +35,7 @@ TEST_CASE("a method that does not apply is unsupported, and a series without a f
   CHECK_THAT(sandbox.run("run --construction montufar-fixed --n 6 --method lazy --out a.h5").out,
              HasText("unsupported"));
   REQUIRE(sandbox.run("run --construction gray --n 2,3 --out b.h5").exit_code == 0);
-  CHECK_THAT(sandbox.run("table b.h5 --view fits").out, HasText("No fit: fewer than three sizes"));
+  CHECK_THAT(sandbox.run("table b.h5 --view fits").out, HasText("No fit. A fit is shown only where three sizes"));
 }
 
 }  // namespace beliefbench::testing

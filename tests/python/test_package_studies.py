@@ -276,3 +276,11 @@ def test_data_in_memory_is_kept_beside_the_results():
 
 def test_counts_of_any_size_stay_exact():
     assert bb.bounds(n=100).set_index("name").loc["rbm", "hidden_units"] == 2**99 - 1
+
+
+def test_a_table_takes_its_caption_as_latex_and_can_leave_out_its_notes():
+    rows = bb.run(construction="gray", n=[3, 4, 5], out="results.h5")
+    assert "[a]" in bb.table(rows, view="growth", format="latex")
+    bare = bb.table(rows, view="growth", format="latex", latex_caption=r"In $n$", notes=False)
+    assert r"\caption{In $n$}" in bare and "[a]" not in bare and "Machine" not in bare
+    assert json.loads(bb.table(rows, view="growth", format="json"))["rows"][0]["layers_factor_low"] == 1

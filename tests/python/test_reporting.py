@@ -71,20 +71,45 @@ def test_a_network_smoothed_by_validation_is_ranked(beliefbench, tmp_path):
     assert "by design" in row["notes"][0]
 
 
+@pytest.fixture(scope="module")
+def scaling(repository):
+    return repository / "results/scaling/full-scaling.h5"
+
+
+def test_growth_of_real_networks_is_about_a_doubling(beliefbench, scaling):
+    rows = pd.read_csv(io.StringIO(beliefbench("table", scaling, "--view growth --format csv").stdout))
+    row = rows.query("construction == 'gray-single' and precision == 'exact' and k == 0").iloc[0]
+    least, most = (n * (n + 1) * 2 ** n + n for n in (row["least_bits"], row["most_bits"]))
+    assert row["parameters_factor"] == pytest.approx((most / least) ** (1 / (row["most_bits"] - row["least_bits"])))
+    assert row["layers_factor"] == pytest.approx(2, rel=1e-3)
+    assert 1.8 < row["peak_bytes_factor"] < 2.3
+    fits = pd.read_csv(io.StringIO(beliefbench("table", scaling, "--view fits --format csv").stdout))
+    assert (fits["exponent"] > 0.3).all() and "peak_bytes" in set(fits["cost"])
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
-def test_every_view_compiles_in_latex(beliefbench, study, tmp_path):
+def test_every_view_fits_the_page_of_a_paper(beliefbench, study, scaling, tmp_path):
     views = ["--baseline gray --lower-bound", "--pivot none --spread range", "--view formulas", "--view fits",
              "--view threads", "--view sharpness", "--view pareto", "--where budget>0", "--view summary",
+             "--view growth --no-notes --latex-caption $2^n$",
              "--columns parameters,log2_max_weight --caption 100%_of_{it} --label tab:a_b"]
     tables = [beliefbench("table", study, "--format latex", view).stdout for view in views]
-    body = "\\clearpage\n".join(tables)
-    (tmp_path / "paper.tex").write_text(
-        "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n" + body + "\\end{document}\n")
-    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"], cwd=tmp_path,
-                          capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0, done.stdout
-    assert "Missing character" not in (tmp_path / "paper.log").read_text(errors="replace")
-    assert r"=a\_b \& 5\% \#1" in body
+    tables += [beliefbench("table", scaling, "--format latex", view).stdout
+               for view in ("--view summary", "--view growth", "--view fits", "--columns parameters,seconds")]
+    body = "\\clearpage\n".join([*tables, beliefbench("bounds --n 16 --k 0,8 --format latex").stdout])
+    assert r"=a\_b \& 5\% \#1 \$x\textasciicircum{}2\$" in body and r"\caption{$2^n$}" in body
+    assert r"$D = 2^{k}\,(2^{n} - 1)$" in body and r"2\textasciicircum" not in body
+    # In place of graphicx: stop if a table would have to shrink to under two thirds.
+    shrink = r"\def\resizebox#1#2#3{\ifdim\wd0>1.5\linewidth\errmessage{too wide: \the\wd0}\fi\hbox to#1{\hss#3\hss}}"
+    for columns in ("onecolumn", "twocolumn"):
+        (tmp_path / "paper.tex").write_text(
+            rf"\documentclass[{columns}]{{article}}\usepackage{{booktabs}}{shrink}\begin{{document}}"
+            + body + r"\end{document}")
+        done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"], cwd=tmp_path,
+                              capture_output=True, text=True, errors="replace")
+        assert done.returncode == 0, done.stdout
+        log = (tmp_path / "paper.log").read_text(errors="replace")
+        assert not re.findall("(?:Missing character|Overfull|Float too large).*", log)
 
 
 class Page(HTMLParser):
@@ -123,6 +148,52 @@ def test_the_report_stands_alone_and_keeps_its_figures(beliefbench, study, tmp_p
     with open(figures / "main.csv") as file:
         points = [row for row in csv.DictReader(file) if (row["name"], row["y_axis"]) == ("gray", "parameters")]
     assert {row["x"]: row["y"] for row in points}["4"] == "84"
+
+
+# The columns whose heading and last cell are both in view after a table has scrolled as far as it can.
+SCROLLED_TO_THE_END = """
+    const [frame] = arguments;
+    frame.scrollIntoView({block: "center"});
+    frame.scrollTo(1e6, 1e6);
+    const isSeen = cell => {
+      const box = cell.getBoundingClientRect();
+      return [box.left + 4, box.right - 4].every(x => cell.contains(document.elementFromPoint(x, box.top + 8)));
+    };
+    const headings = [...frame.querySelector("thead tr:last-child").cells];
+    const cells = frame.querySelector("tbody tr:last-child").cells;
+    return headings.filter((cell, column) => isSeen(cell) && isSeen(cells[column])).map(cell => cell.textContent);
+"""
+
+
+def test_the_report_reads_well_in_a_browser(beliefbench, browser, scaling, tmp_path):
+    beliefbench("report", scaling, "--precision exact --k 0")
+    browser.get((tmp_path / "report.html").as_uri())
+    script = browser.execute_script
+    for width in (1280, 390):
+        browser.set_window_size(width, 700)
+        script("scrollTo(0, 0)")
+        assert script("return document.querySelector('nav').getBoundingClientRect().bottom < innerHeight")
+        assert script("return document.documentElement.scrollWidth <= innerWidth")
+        frames = browser.find_elements("xpath", "//section[h2='Cases' or h2='Growth']//div[@class='scroll']")
+        assert len(frames) > 2
+        for frame in frames:
+            assert {"k", "n"} <= set(script(SCROLLED_TO_THE_END, frame))
+    assert script("""return [...document.querySelectorAll(".sheet")].every(sheet => {
+        const letters = marks => [...sheet.querySelectorAll(marks)].flatMap(mark => mark.textContent.match(/[a-z]+/g));
+        return letters("table sup").every(letter => letters(".notes sup").includes(letter));
+    })""")
+    assert script("return document.querySelectorAll('table sup').length") > 0
+    numbers = script("return [...document.querySelectorAll('td.number')].map(cell => cell.textContent)")
+    assert "1,114,111" in numbers and not any(re.match(r"\d{4}", number) for number in numbers)
+    browser.find_element("link text", "Growth").click()
+    assert script("return document.querySelector(':target h2').textContent") == "Growth"
+
+    looks = "return [getComputedStyle(document.body).backgroundColor, getComputedStyle(document.images[0]).filter]"
+    for scheme, paper, figure in (("dark", "rgb(26, 26, 26)", "invert"), ("light", "rgb(255, 255, 255)", "none")):
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia",
+                                {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
+        background, filters = script(looks)
+        assert background == paper and filters.startswith(figure)
 
 
 def test_the_report_shows_a_history(beliefbench, study, repository, tmp_path):

@@ -4,6 +4,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "render/formulas.hpp"
 #include "support/catch.hpp"
 
 using namespace beliefbench;
@@ -86,6 +87,37 @@ TEST_CASE("text stays text") {
   CHECK_THAT(render(sheet_of_text("a|*b* _c_ d_e"), Format::kMarkdown), HasText(R"(a\|\*b\* \_c\_ d_e)"));
   CHECK_THAT(render(sheet_of_text("a\n\x1b[0m"), Format::kText), HasText(R"(a\n\x1b[0m)"));
   CHECK_THAT(render(sheet_of_text("50%_--x"), Format::kLatex), HasText(R"(50\%\_-{}-x)"));
+}
+
+TEST_CASE("formulas are found among words") {
+  const auto [text, latex] = GENERATE(table<std::string, std::string>({
+      {"at most 2^(N+2) / (W - N)^2 + 2n layers", "at most $2^{N + 2} / (W - N)^{2} + 2n$ layers"},
+      {"3 2^n layers of n 2^(k-1) units", R"($3 \cdot 2^{n}$ layers of $n \cdot 2^{k - 1}$ units)"},
+      {"floor(D / (k + 1)), or sqrt(k) log2 n", R"($\lfloor D / (k + 1) \rfloor $, or $\sqrt{k}\,\log_2 n$)"},
+      {"k = 1..3, n <= 1,024, 2 threads", R"($k = 1, \dots, 3$, $n \le 1{,}024$, 2 threads)"},
+      {"Theorem 6 (k = 1), at (k, n) = (1, 2).", "Theorem 6 $(k = 1)$, at $(k, n) = (1, 2)$."},
+      {"within 1e-06 (e^-w or <5.3e-11)", R"(within $10^{-6}$ ($e^{-w}$ or ${<}5.3{\times}10^{-11}$))"},
+      {"A unit's k-th 5 s, e.g. a Xeon(R) x86 lookup:W (1, 6)",
+       "A unit's k-th 5 s, e.g. a Xeon(R) x86 lookup:W (1, 6)"},
+      {"$x^2$ 2^(n", R"(\$x\textasciicircum{}2\$ 2\textasciicircum{}(n)"},
+  }));
+  CHECK(latex_with_formulas(text) == latex);
+}
+
+TEST_CASE("only text that is declared to have formulas is set as mathematics") {
+  Sheet sheet{"at n = 2", {{"n"}, {"size"}}, {{SheetCell::text("2 n"), SheetCell::formula("2^n")}}};
+  CHECK_THAT(render(sheet, Format::kLatex), HasText("{at n = 2}") && HasText("2 n & $2^{n}$"));
+  sheet.has_formulas = true;
+  CHECK_THAT(render(sheet, Format::kLatex), HasText("{at $n = 2$}") && HasText("$n$ & Size") && HasText("2 n &"));
+}
+
+TEST_CASE("in print and on a page digits are grouped, and no mark reads as an exponent") {
+  Sheet sheet = sample_sheet();
+  sheet.rows[1][2] = SheetCell::real(1).shown_as("2^65540 (0.12345 to -12345)");
+  CHECK_THAT(render(sheet, Format::kLatex),
+             HasText("12 & ~[a]") && HasText("1{,}234{,}567") && HasText("$2^{65540}$ & ~(0.12345 to $-12{,}345$)"));
+  CHECK_THAT(render(sheet, Format::kHtml),
+             HasText("12<sup>[a]</sup>") && HasText("1,234,567") && HasText("2^65540 (0.12345 to -12,345)"));
 }
 
 TEST_CASE("a ragged sheet is refused") {

@@ -58,9 +58,10 @@ TEST_CASE("every format and layout notes kinds, extensions, misses and gaps") {
     for (const char* pivot : {"construction", "none"}) {
       for (const std::vector<std::string>& columns : {std::vector<std::string>{}, {"seconds"}}) {
         CHECK_THAT(study.table({.format = parse_format(format), .columns = columns, .pivot = pivot}),
-                   HasText("Feed-forward: montufar-fixed, montufar-trainable.") && HasText("0: gray.") &&
-                       HasText("extension of the paper") && HasText("Above the tolerance") &&
-                       HasText("Theorem 8 is false.") && HasText("too-large: needs 9 GiB"));
+                   HasText("Feed-forward: montufar-fixed, montufar-trainable.") &&
+                       (HasText("0: gray.") || HasText("0$: gray.")) && HasText("extension of the paper") &&
+                       HasText("Above the tolerance") && HasText("Theorem 8 is false.") &&
+                       HasText("too-large: needs 9 GiB"));
       }
     }
   }

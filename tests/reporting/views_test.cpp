@@ -1,42 +1,130 @@
+#include <array>
 #include <cmath>
+#include <random>
 
 #include "made_up_results.hpp"
-#include "reporting/power_law.hpp"
+#include "reporting/growth.hpp"
 #include "reporting/study_figures.hpp"
 #include "support/catch.hpp"
 
 using namespace beliefbench;
 using testing::MadeUpResults;
 
-TEST_CASE("a power law's interval is Student's") {
-  // By hand: the slope is 0.8, its standard error sqrt(0.18), and t at 97.5% with 2 degrees of freedom 4.302653.
-  const auto law = reporting::fit_power_law(
-      {{1, 1}, {std::exp(1), std::exp(2)}, {std::exp(2), std::exp(1)}, {std::exp(3), std::exp(3)}});
-  CHECK(law.exponent == Approx(0.8));
-  CHECK(law.coefficient == Approx(std::exp(0.3)));
-  CHECK(law.reach == Approx(4.302653 * std::sqrt(0.18)));
-  CHECK(law.r_squared == Approx(0.64));
-  CHECK(std::isnan(reporting::fit_power_law({{1, 1}, {2, 2}, {2, 3}}).exponent));
+TEST_CASE("the interval of a cost's growth holds the true rate, whatever the fixed cost") {
+  const int sizes = GENERATE(4, 10);
+  const double fixed = GENERATE(0.0, 10.0);
+  CAPTURE(sizes, fixed);
+  std::mt19937 random(1);
+  std::normal_distribution noise(0.0, 0.1);
+  int shown = 0;
+  int held = 0;
+  double sum = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    reporting::Observations costs;
+    for (int size = 0; size < sizes; ++size) {
+      const double x = 9.0 * size / (sizes - 1);
+      costs.push_back({x, (fixed + std::exp2(x)) * std::exp(noise(random))});
+    }
+    const auto growth = reporting::growth_of_cost(costs, {0.1});
+    if (!growth) continue;
+    ++shown;
+    held += growth->low <= 1 && growth->high >= 1 ? 1 : 0;
+    sum += growth->rate;
+  }
+  CHECK(shown > 270);
+  CHECK(held > 0.93 * shown);
+  CHECK(sum / shown == Approx(1).margin(0.02));
 }
 
-TEST_CASE("time is fitted within one method, above the floor, and counts are never fitted") {
+TEST_CASE("the interval of a cost that bends holds the rate at both ends") {
+  reporting::Observations costs;
+  for (int x = 0; x < 8; ++x) costs.push_back({1.0 * x, std::exp2(x <= 3 ? 1.5 * x : x + 1.5)});
+  const auto growth = reporting::growth_of_cost(costs, {0.02}).value_or(reporting::Growth());
+  CHECK(growth.low <= 1.0001);
+  CHECK(growth.high >= 1.375);
+}
+
+TEST_CASE("growth is given for a bit of n and of k, and fixed costs do not flatten it") {
+  MadeUpResults study;
+  for (int n = 2; n <= 12; ++n) {
+    for (int k = 0; k <= 2; ++k) {
+      const std::int64_t size = (std::int64_t{n} << n) * std::array{1, 3, 9}.at(k);
+      ResultRow& row = study.add("gray", n, size, 0.05 + 1e-4 * std::exp2(n));
+      row.k = k;
+      row.layers = 1 << (n / 2);
+      row.peak_bytes = 15'000'000 + (8'000 << n);
+      row.waited_for_core = n == 11 ? 1 : 0;
+    }
+  }
+  const auto rows = study.json_rows({.view = "growth"});
+  REQUIRE(rows.size() == 3 + 11);
+  const auto is_near = [](const nlohmann::json& value, double expected) {
+    return value.get<double>() == Approx(expected);
+  };
+  CHECK(rows[0]["bit"] == "n");
+  CHECK(rows[0]["least_bits"] == 5);
+  CHECK(is_near(rows[0]["parameters_factor"], 2 * std::pow(12.0 / 5, 1.0 / 7)));
+  CHECK(is_near(rows[0]["parameters_factor_low"], 2 * 12.0 / 11));
+  CHECK(is_near(rows[0]["parameters_factor_high"], 2 * 6.0 / 5));
+  CHECK(is_near(rows[0]["seconds_factor"], 2));
+  CHECK(is_near(rows[0]["peak_bytes_factor"], 2));
+  CHECK(rows[13]["bit"] == "k");
+  CHECK(is_near(rows[13]["parameters_factor"], 3));
+  CHECK(rows[13]["peak_bytes_factor"].is_null());
+  CHECK_THAT(study.table({.view = "growth"}),
+             HasText("0  5–12") && HasText("0–2    12") && HasText("1.49 (1.00–2.00)") && HasText("busy machine"));
+  CHECK_THROWS_WITH(study.table({.view = "growth", .filters = {"n=2,3", "k=0"}}), HasText("three values of n or of k"));
+}
+
+TEST_CASE("a cost is fitted within one method, and only where it grows") {
   MadeUpResults study;
   for (int n = 2; n <= 9; ++n) {
     const double size = 1 << n;
-    ResultRow& row = study.add("gray", n, 1 << n, n == 2 ? 9e-4 : n <= 5 ? size * size : size / 10);
+    ResultRow& row = study.add("gray", n, 1 << n, n <= 5 ? size * size : 2 + size / 10);
     row.method = n <= 5 ? "dense" : "lazy";
+    row.peak_bytes = 15'000'000 + (1'000 << n);
     row.parameter_formula = "2^n";
   }
   const auto fits = study.json_rows({.view = "fits"});
   REQUIRE(fits.size() == 2);
   CHECK(fits[0]["method"] == "dense");
-  CHECK(fits[0]["sizes"] == 3);
+  CHECK(fits[0]["sizes"] == 4);
   CHECK(fits[0]["exponent"].get<double>() == Approx(2));
   CHECK(fits[1]["exponent"].get<double>() == Approx(1));
   CHECK(fits[1]["coefficient"].get<double>() == Approx(0.1));
+  CHECK(fits[1]["fixed_cost"].get<double>() == Approx(2));
+  CHECK(study.json_rows({.view = "fits", .filters = {"n=2,3"}}).empty());
   const auto formulas = study.json_rows({.view = "formulas"});
   REQUIRE(formulas.size() == 1);
   CHECK(formulas[0]["parameter_formula"] == "2^n");
+}
+
+TEST_CASE("a ratio of times is marked if either was taken on a busy machine") {
+  MadeUpResults study;
+  study.add("gray", 4, 84, 2).waited_for_core = 1;
+  study.add("gray", 4, 84, 1).threads = 2;
+  study.add("tree", 4, 44, 1);
+  CHECK_THAT(study.json_rows({.view = "threads"}).at(1)["notes"].dump(), HasText("busy machine"));
+  CHECK_THAT(study.json_rows({.filters = {"threads=1"}, .baseline = "gray"}).at(1)["notes"].dump(),
+             HasText("busy machine"));
+}
+
+TEST_CASE("LaTeX sets our formulas as mathematics, and users' words as text") {
+  MadeUpResults study;
+  ResultRow& row = study.add("my 2^n", 4, 84);
+  row.target = "x - y";
+  row.status = Status::kFailed;
+  row.message = "p = 3 in line 2";
+  TableOptions options{.format = Format::kLatex, .caption = "n = 4"};
+  CHECK_THAT(study.table(options), HasText("\\caption{n = 4}") && HasText("target x - y, tolerance $10^{-6}$") &&
+                                       HasText("failed: p = 3 in") && HasText("$k$ & $n$ &") && !HasText("2^{n}"));
+  options.latex_caption = "$n = 4$";
+  CHECK_THROWS_WITH(study.table(options), HasText("not both"));
+  options.caption.reset();
+  options.notes = false;
+  CHECK_THAT(study.table(options), HasText("\\caption{$n = 4$}") && !HasText("[a]") && !HasText("p = 3"));
+  options.format = Format::kText;
+  CHECK_THROWS_WITH(study.table(options), HasText("`latex_caption` needs the format latex"));
 }
 
 TEST_CASE("speed-up and efficiency are against the fewest threads") {

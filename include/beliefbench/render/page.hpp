@@ -86,7 +86,7 @@ struct Page {
   std::string title = {};
   std::string subtitle = {};
   std::vector<Section> sections = {};
-  /// What a reader should see first. It stands above the links to the other sections.
+  /// What a reader should see first. It stands above the other sections.
   std::vector<Section> opening = {};
 };
 

@@ -17,10 +17,13 @@ struct SheetCell {
   std::string exact;
   std::string shown;
   std::set<std::size_t> notes;  ///< From Sheet::footnote().
+  bool has_formulas = false;
 
   /// Nothing: null in JSON, an empty field in CSV and a dash for people.
   static SheetCell missing();
   static SheetCell text(std::string value);
+  /// Words with formulas among them, as Sheet describes.
+  static SheetCell formula(std::string value);
   static SheetCell boolean(bool value);
   static SheetCell integer(std::int64_t value);
   /// An integer of any size, from its decimal digits.
@@ -41,9 +44,14 @@ struct SheetColumn {
   std::string heading = {};          ///< For people; the name if empty.
   std::string group = {};            ///< A heading above it, which neighbours of the same group share.
   std::set<std::size_t> notes = {};  ///< From Sheet::footnote(); they apply to every row.
+  bool is_key = false;  ///< It tells the rows apart, so it is repeated or kept in view when a table is too wide.
 };
 
 /// A titled table with notes. All its text is plain: each format escapes what it must.
+///
+/// Text that is declared to have formulas may hold the likes of "at most 2^(N+2) / (W - N)^2 + 2n layers", which LaTeX
+/// sets as mathematics: variables of one letter, numbers such as 1e-6, + - * / ^, relations, a range 1..5, a space for
+/// a product, and log, log2, ln, exp, sqrt, floor, ceil, min, max and sigma. The letters a, A, I, s, h and B are words.
 struct Sheet {
   std::string title = {};
   std::vector<SheetColumn> columns = {};
@@ -52,6 +60,9 @@ struct Sheet {
   std::vector<std::string> footnotes = {};  ///< About the cells and columns that refer to them; lettered a, b, ...
   std::set<std::size_t> breaks = {};        ///< The rows that people see a little space above.
   std::string label = {};                   ///< For LaTeX to refer to it by: letters, digits and any of :._-/
+  std::string latex_title = {};  ///< The one text that is not plain: LaTeX gets it as it is, in place of the title.
+  bool has_formulas = false;     ///< In the title, the headings and the notes.
+  std::set<std::string> verbatim = {};  ///< Users' words, such as names, which are never part of a formula.
 
   /// The number of the footnote with this text, which is added if it is new.
   std::size_t footnote(const std::string& text);

@@ -19,8 +19,8 @@ namespace beliefbench {
 /// Conditions that a row must all meet, such as "construction=gray,tree", "n=2..8" or "error_tv>1e-3".
 using RowFilters = std::vector<std::string>;
 
-inline const std::vector<std::string> kTableViews{"auto",    "cases",     "formulas", "fits",
-                                                  "threads", "sharpness", "pareto",   "summary"};
+inline const std::vector<std::string> kTableViews{"auto",    "cases",     "growth", "formulas", "fits",
+                                                  "threads", "sharpness", "pareto", "summary"};
 inline const std::vector<std::string> kTablePivots{"auto", "construction", "none"};
 inline const std::vector<std::string> kTableSpreads{"mad", "range", "none"};
 
@@ -44,7 +44,14 @@ struct TableOptions {
   /// For any view: a title in place of the computed one, and for LaTeX a label. Further tables get "-2" and so on.
   std::optional<std::string> caption = {};
   std::optional<std::string> label = {};
+  /// For LaTeX, in place of `caption`: a title that is written as it is.
+  std::optional<std::string> latex_caption = {};
+  /// False leaves out the notes and their marks.
+  bool notes = true;
 };
+
+/// Any sheets in the format of the options, with their caption, label and choice of notes.
+std::string captioned_tables(std::vector<Sheet> sheets, const TableOptions& options);
 
 /// The newest measurements, summarised over seeds and repetitions and nothing else.
 std::string results_table(const Results& results, const TableOptions& options = {});
