@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <wordexp.h>
 
 #include <cstdio>
 #include <functional>
@@ -15,25 +14,14 @@
 namespace beliefbench::cli {
 namespace {
 
+constexpr int kBlind = 3;
+
 std::vector<Format> comparison_formats() {
   return {Format::kText, Format::kMarkdown, Format::kJson};
 }
 
-/// Splits text into words as a shell would, but runs no command.
-std::vector<std::string> shell_words(const std::string& text) {
-  wordexp_t expansion{};
-  if (wordexp(text.c_str(), &expansion, WRDE_NOCMD) != 0) {
-    throw InputError(
-        fmt::format("--args: cannot split '{}' into words; close its quotes and quote any of |&;<>(){{}}`", text));
-  }
-  std::vector<std::string> words(expansion.we_wordv, expansion.we_wordv + expansion.we_wordc);
-  wordfree(&expansion);
-  return words;
-}
-
 tracking::ProgramOptions program_options(const Invocation& invocation) {
-  tracking::ProgramOptions options{.arguments = shell_words(invocation.get_or("--args", "")),
-                                   .stop_requested = stop_requested};
+  tracking::ProgramOptions options{.arguments = read_arguments(invocation), .stop_requested = stop_requested};
   if (const auto text = invocation.get("--max-seconds")) options.max_seconds = parse_positive(*text, "--max-seconds");
   if (const auto text = invocation.get("--sample-seconds"))
     options.sample_seconds = parse_positive(*text, "--sample-seconds");
@@ -67,6 +55,8 @@ int run_compare(const Invocation& invocation) {
   const bool strict = invocation.has("--strict");
   fmt::print("{}", tracking::render_comparison(comparison, format, strict));
   if (comparison.fails(strict)) return kFinding;
+  // A bisection asks for a code that skips the commit, and would take ours for a bad one.
+  if (comparison.is_blind()) return if_inconclusive != 0 ? if_inconclusive : kBlind;
   return comparison.count(tracking::Verdict::kInconclusive) > 0 ? if_inconclusive : kSuccess;
 }
 
@@ -78,19 +68,22 @@ Command compare_command() {
       {"NEW", "Another of the same kind; after a history, a file of measurements", Option::kRequired},
       format_option(comparison_formats()),
       {"--strict", "Also exit 1 if a figure is inconclusive or a case has vanished", Option::kSwitch},
-      {"--exit-inconclusive", "The exit code if nothing fails but a figure is inconclusive (default 0)"},
+      {"--exit-inconclusive",
+       "The exit code if nothing fails but a figure is inconclusive (default 0, and 3 if the comparison was blind)"},
   });
   options =
       with_group(options, "Against a history",
                  {{"--machine", "The machine whose commits count (default: the one that NEW names)"},
                   {"--last", "How many of the newest commits to look at (default 100)"},
                   {"--base", "The commit that NEW's branch left from; later ones do not count (default: the newest)"}});
-  options =
-      with_group(options, "Running two programs",
-                 {{"--run", "Run two builds of a Google Benchmark suite or of beliefbench in turn", Option::kSwitch},
-                  {"--args", "Arguments for both suites, or for `run`, in one quoted string"},
-                  {"--max-seconds", "The time for the whole comparison (default 300)"},
-                  {"--sample-seconds", "The length of one sample of a suite (default 0.02)"}});
+  options = with_group(
+      options, "Running two programs",
+      {{"--run",
+        "Run two builds of a Google Benchmark suite or of beliefbench in turn; with --metric instructions, count them",
+        Option::kSwitch},
+       {"--args", "Arguments for both suites, or for `run`, in one quoted string"},
+       {"--max-seconds", "The time for the whole comparison, or for counting one case (default 300)"},
+       {"--sample-seconds", "The length of one sample of a suite (default 0.02)"}});
   return {"compare", "Compare results with older ones or a history, or two programs, and exit 1 on a regression",
           options, run_compare};
 }

@@ -9,6 +9,7 @@
 
 #include "beliefbench/numerics/stopwatch.hpp"
 #include "system/cores.hpp"
+#include "tracking/growth.hpp"
 #include "tracking/stopping_rule.hpp"
 
 namespace beliefbench::tracking {
@@ -116,6 +117,7 @@ Comparison compare_by_alternation(const Sampler& old_program, const Sampler& new
     if (options.on_progress) options.on_progress(pairs, cases.size());
   }
   for (const OpenFigure& each : open) rule.give_up(*each.finding);
+  judge_growth(comparison);
   comparison.notes.push_back(fmt::format("Sampled in ABBA order for {:.1f} s.", clock.seconds()));
   return comparison;
 }

@@ -47,7 +47,8 @@ std::string comparison_as_json(const Comparison& comparison, bool strict) {
                           {"regressions", comparison.regressions()},
                           {"unjudged", comparison.count(Verdict::kInconclusive) + comparison.count(Verdict::kVanished)},
                           {"headline", comparison.headline(strict)},
-                          {"passed", !comparison.fails(strict)},
+                          {"passed", !comparison.fails(strict) && !comparison.is_blind()},
+                          {"blind", comparison.is_blind()},
                           {"warnings", comparison.warnings},
                           {"notes", comparison.notes},
                           {"rows", nlohmann::json::array()}};

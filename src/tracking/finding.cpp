@@ -43,7 +43,7 @@ Verdict judge_noisy(const Finding& finding, double alpha) {
 
 std::size_t repetitions_to_settle(const Finding& finding, double level) {
   constexpr double kMostWorthNaming = 1e6;
-  const auto have = static_cast<double>(std::min(finding.before.repetitions(), finding.after.repetitions()));
+  const auto have = static_cast<double>(finding.repetitions());
   const double change = std::abs(finding.log_ratio.estimate);
   const double limit = std::log1p(finding.threshold);
   // The factor by which the standard error must shrink, for the test to hold or for the interval to fit.

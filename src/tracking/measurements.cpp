@@ -17,6 +17,7 @@ void pool_metric(Metric& all, const Metric& more) {
   if (more.summary) all.add(more.summary->mean);
   all.samples.insert(all.samples.end(), more.samples.begin(), more.samples.end());
   all.bound = std::max(all.bound, more.bound);
+  all.waited_for_core |= more.waited_for_core;
 }
 
 }  // namespace

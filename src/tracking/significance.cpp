@@ -8,13 +8,13 @@
 
 namespace beliefbench::tracking {
 
-double size_p(const Finding& finding, double sign) {
+double size_p(const Finding& finding, double sign, double known) {
   constexpr double kSampleNoise = 0.07;
   constexpr double kFileNoise = 0.05;
   constexpr double kLeastFreedom = 10;
   const double shares =
       1 / static_cast<double>(finding.before.repetitions()) + 1 / static_cast<double>(finding.after.repetitions());
-  const double assumed = std::sqrt(kFileNoise * kFileNoise + kSampleNoise * kSampleNoise * shares);
+  const double assumed = std::min(known, std::sqrt(kFileNoise * kFileNoise + kSampleNoise * kSampleNoise * shares));
   const double by_assumed = std::erfc(sign * finding.log_ratio.estimate / (std::numbers::sqrt2 * assumed)) / 2;
   LogRatio shown = finding.log_ratio;
   if (!std::isfinite(shown.standard_error)) return by_assumed;
@@ -28,7 +28,7 @@ std::vector<Finding*> judge_timings(Comparison& comparison, const std::function<
   std::vector<double> slower;
   std::vector<double> faster;
   for (Finding& each : comparison.findings) {
-    if (!each.is_testable() || std::isnan(each.log_ratio.estimate)) continue;
+    if (!each.has_timings()) continue;
     each.log_ratio = ratio(each);
     timings.push_back(&each);
     slower.push_back(test(each, worse_sign(each.after.quantity)));

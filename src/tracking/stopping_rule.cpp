@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "tracking/rank_tests.hpp"
 
@@ -32,6 +33,8 @@ void StoppingRule::give_up(Finding& finding) const {
   const bool looks_changed = !(std::abs(finding.log_ratio.estimate) <= std::log1p(finding.threshold));
   finding.needed = pairs == 0 ? 0 : repetitions_to_settle(finding, alpha_ / figures_);
   if (looks_changed) finding.needed = std::max(finding.needed, next_look);
+  const LogRatio doubling{std::numbers::ln2, finding.log_ratio.standard_error, finding.log_ratio.freedom};
+  finding.sees_doubling = pairs >= first_look_ && doubling.t_test_p(1) <= alpha_ / figures_;
   finding.note = fmt::format("stopped early; needs about {} repetitions, has {}", finding.needed, pairs);
 }
 

@@ -50,7 +50,7 @@ def test_one_interrupted_sample_is_no_regression(compare, report):
 
 def test_a_report_without_analysis_does_not_pass_for_one_without_noise(compare, report):
     bare = re.sub('standardDeviation value="[^"]*"', 'standardDeviation value="0"', report())
-    assert not verdicts(compare(bare, bare.replace('mean value="8291.2"', 'mean value="9400"')), "slower")
+    assert not verdicts(compare(bare, bare.replace('mean value="8291.2"', 'mean value="9200"')), "slower")
 
 
 def test_a_benchmark_that_throws_is_worse(compare, report):

@@ -31,7 +31,8 @@ def figure(value, unit="ms", **more):
 def test_verdicts(beliefbench, write, old, new, verdict):
     write("old.json", old)
     write("new.json", new)
-    done = beliefbench("compare old.json new.json --format json", code=int(verdict in ("slower", "worse")))
+    code = {"slower": 1, "worse": 1, "inconclusive": 3}.get(verdict, 0)
+    done = beliefbench("compare old.json new.json --format json", code=code)
     assert json.loads(done.stdout)["rows"][-1]["verdict"] == verdict
 
 
@@ -66,6 +67,6 @@ def test_a_history_keeps_the_unit_and_the_direction(beliefbench, write, tmp_path
     write("new.json", figure(15, "<fps>", better="higher"))
     assert "slower" in beliefbench("compare history.h5 new.json --machine box", code=1).stdout
     write("other.json", figure(15))
-    assert "inconclusive" in beliefbench("compare history.h5 other.json --machine box").stdout
+    assert "inconclusive" in beliefbench("compare history.h5 other.json --machine box", code=3).stdout
     pooled = beliefbench("history add history.h5 new.json other.json --pool --commit c --machine box", code=2)
     assert "cannot be pooled" in pooled.stderr

@@ -80,7 +80,7 @@ def test_refusals(beliefbench, arguments, causes):
     ("same-name", 1, {("map", "real_time"): "same", ("map #2", "real_time"): "slower"}),
     ("mixed-encoding", 1, {("wait/5µs", "real_time"): "slower"}),
     ("workload", 0, {("parse", "real_time"): "skipped", ("parse", "items_per_second"): "faster"}),
-    ("library-version", 0, {("work/threads:4", "real_time"): "inconclusive"}),
+    ("library-version", 3, {("work/threads:4", "real_time"): "inconclusive"}),
     ("five-repetitions", 1, {("c0", "real_time"): "slower"}),
 ])
 def test_comparisons(beliefbench, name, code, verdicts):

@@ -40,6 +40,16 @@ def test_exit_codes_of_compare(beliefbench, tmp_path):
     assert "missing.json" in beliefbench("compare old.json missing.json", code=2).stderr
 
 
+def test_a_blind_comparison_has_its_own_exit_code(beliefbench, tmp_path):
+    write_timings(tmp_path / "old.json", 100, cases=20)
+    write_timings(tmp_path / "new.json", 100)
+    report = json.loads(beliefbench("compare old.json new.json --format json", code=3).stdout)
+    assert (report["blind"], report["passed"]) == (True, False) and "blind" in report["headline"]
+    beliefbench("compare old.json new.json --exit-inconclusive 125", code=125)
+    beliefbench("history add history.h5 old.json --commit c0")
+    assert "blind" in beliefbench("compare history.h5 new.json", code=3).stdout
+
+
 def test_no_pattern_crashes_or_hangs(beliefbench, tmp_path):
     write_timings(tmp_path / "now.json", 100, cases=2)
     nested = "(" * 30_000 + "case1" + ")" * 30_000

@@ -73,6 +73,20 @@ TEST_CASE("what is open when the time is up is inconclusive") {
   const Finding slowed = finding_of(machine.run(), "case3", "real_time");
   CHECK(slowed.verdict == Verdict::kInconclusive);
   CHECK(slowed.needed >= 12);
+  CHECK(DriftingMachine{.most_processes = 10}.run().is_blind());
+}
+
+TEST_CASE("a change of growth is found in two programs") {
+  const auto program = [](double exponent) -> Sampler {
+    return [=](std::span<const MeasuredCase* const>, double) {
+      std::vector<MeasuredCase> cases;
+      for (const int n : {10, 100, 1000})
+        cases.push_back(timed_case("f/" + std::to_string(n), {std::pow(n, exponent)}));
+      return suite_of(cases);
+    };
+  };
+  CHECK(finding_of(compare_by_alternation(program(1), program(2), {}, {}), "f", "growth of real_time").note ==
+        "f grew as n^1.0, and now as n^2.0");
 }
 
 TEST_CASE("a disturbed pair counts no more than a clean one past the threshold") {

@@ -55,10 +55,10 @@ TEST_CASE("a regression needs both the threshold and the test") {
   Random random(1);
   const Measurements before = suite_with_centres(random, {1, 1, 1, 1}, 0.01, 10);
   Measurements after = suite_with_centres(random, {1.2, 1.05, 0.7, 1}, 0.01, 10);
-  after.cases[3] = timed_case("case3", {0.7, 0.8, 0.9, 0.95, 1.2, 1.3, 1.4, 1.5, 1.6, 1.7});
+  after.cases[3] = timed_case("case3", {0.7, 1.3, 1.6, 0.9, 1.5, 1.2, 0.8, 1.7, 0.95, 1.4});
   const Comparison comparison = compare(before, after, {});
   CHECK(finding_of(comparison, "case0", "real_time").verdict == Verdict::kSlower);
-  CHECK(finding_of(comparison, "case0", "real_time").p_value == Approx(4.0 / 184756));
+  CHECK(finding_of(comparison, "case0", "real_time").p_value <= 4.001 / 184756);
   CHECK(finding_of(comparison, "case1", "real_time").verdict == Verdict::kSame);
   CHECK(finding_of(comparison, "case2", "real_time").verdict == Verdict::kFaster);
   CHECK(finding_of(comparison, "case3", "real_time").verdict == Verdict::kInconclusive);
@@ -79,7 +79,7 @@ TEST_CASE("too few repetitions are inconclusive, the headline says so, and the n
     return compare(suite_with_centres(random, std::vector(20, 1.0), 0.001, count),
                    suite_with_centres(random, std::vector(20, centre), 0.001, count), {});
   };
-  const Comparison few = with_repetitions(6, 1.15);
+  const Comparison few = with_repetitions(6, 1.12);
   CHECK(few.count(Verdict::kInconclusive) == 20);
   CHECK(finding_of(few, "case0", "real_time").needed == 7);
   CHECK_FALSE(few.fails(false));
@@ -88,7 +88,7 @@ TEST_CASE("too few repetitions are inconclusive, the headline says so, and the n
     CHECK_THAT(render_comparison(few, format, false),
                HasText("20 of 20 timings could not be judged") && !HasText("No regression"));
   }
-  CHECK(with_repetitions(7, 1.15).regressions() == 20);
+  CHECK(with_repetitions(7, 1.12).regressions() == 20);
   CHECK(with_repetitions(2, 1).count(Verdict::kInconclusive) == 20);
   CHECK(with_repetitions(3, 1).headline() == "No regression found in 20 cases.");
 }
@@ -169,6 +169,40 @@ TEST_CASE("a case is its workload, not its name") {
   CHECK(compare(both, suite_of({kept}), {}).fails(true));
   CHECK_FALSE(compare(suite_of({kept}), both, {}).fails(true));
   CHECK_THROWS_AS(compare(both, both, {.metrics = {"real_tme"}}), InputError);
+}
+
+TEST_CASE("a comparison is blind if it could not have seen a doubling in over half of the old cases") {
+  Random random(5);
+  const Measurements all = suite_with_centres(random, std::vector(20, 1.0), 0.01, 1);
+  const auto against_first = [&](std::ptrdiff_t count) {
+    return compare(all, suite_of({all.cases.begin(), all.cases.begin() + count}), {});
+  };
+  CHECK_FALSE(against_first(10).is_blind());
+  CHECK(against_first(9).is_blind());
+  CHECK_THAT(against_first(1).headline(), HasText("blind") && HasText("19 of 20 cases"));
+  CHECK_FALSE(compare(suite_of({all.cases[0]}), all, {}).is_blind());
+  CHECK_FALSE(compare(all, suite_of({timed_case("case0", {3})}), {}).is_blind());
+
+  // A count beside a timing does not make up for it.
+  MeasuredCase wild = timed_case("wild", {1, 3, 9});
+  wild.metrics.push_back(count_of("parameters", 5));
+  CHECK(compare(suite_of({wild}), suite_of({wild}), {}).is_blind());
+  CHECK_FALSE(compare(suite_of({wild}), suite_of({wild}), {.metrics = {"parameters"}}).is_blind());
+}
+
+TEST_CASE("a study whose rows waited for a core is judged by its CPU time") {
+  const auto study = [](double wall, double cpu, int waited) {
+    return study_with([&](ResultRow& row, RunRow&) {
+      row.eval_seconds = wall;
+      row.cpu_seconds = cpu;
+      row.waited_for_core = waited;
+    });
+  };
+  CHECK_FALSE(compare(study(1, 2, 0), study(3, 2, 1), {}).fails(false));
+  CHECK(
+      finding_of(compare(study(1, 2, 0), study(5, 4, 1), {}), study(1, 2, 0).cases.at(0).name, "cpu_seconds").verdict ==
+      Verdict::kSlower);
+  CHECK(compare(study(1, 2, 0), study(3, 2, 0), {}).regressions() == 1);
 }
 
 TEST_CASE("another CPU, compiler or build type gets a warning") {

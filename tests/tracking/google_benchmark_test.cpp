@@ -106,16 +106,59 @@ TEST_CASE("a figure that the new file lacks is not taken to be unchanged") {
 TEST_CASE("against a history too, wall times of several threads are not judged across version 1.9") {
   const auto written_by = [](const std::string& version, const std::string& time) {
     return read_source({"in.json", R"({"context": {"host_name": "box", "library_version": ")" + version +
-                                       R"("}, "benchmarks": [{"name": "a", "threads": 4, "real_time": )" + time +
-                                       "}]}"});
+                                       R"("}, "benchmarks": [{"name": "a/threads:4", "real_time": )" + time + "}]}"});
   };
   History history;
   add_measurements(history, written_by("v1.8.5", "1"), {"old"}, {});
   const auto verdict = [&](const char* version) {
-    return finding_of(compare_with_history(history, "", written_by(version, "4")), "a", "real_time").verdict;
+    return finding_of(compare_with_history(history, "", written_by(version, "4")), "a/threads:4", "real_time").verdict;
   };
   CHECK(verdict("") == Verdict::kSlower);
   for (const char* version : {"v1.9.0", "1.10.2", "v2.0.0-3-gabc"}) CHECK(verdict(version) == Verdict::kInconclusive);
+}
+
+TEST_CASE("the process's CPU time of several threads is not judged across version 1.9, and a thread's own is") {
+  const auto written_by = [](const std::string& version, const std::string& time) {
+    Measurements all = parse_rows(R"({"name": "a/threads:4", "cpu_time": )" + time +
+                                  R"(}, {"name": "a/process_time/threads:4", "cpu_time": )" + time +
+                                  R"(}, {"name": "a/process_time/threads:1", "cpu_time": )" + time + "}");
+    all.toolchain = version;
+    return all;
+  };
+  const Comparison across = compare(written_by("v1.8.5", "1"), written_by("v1.9.1", "4"), {.metrics = {"cpu_time"}});
+  CHECK(finding_of(across, "a/process_time/threads:4", "cpu_time").verdict == Verdict::kInconclusive);
+  CHECK(across.regressions() == 2);
+}
+
+TEST_CASE("a counter without noise is judged from one sample, from 0 too, and in its own direction") {
+  const auto verdict = [](const std::string& counter, const std::string& before, const std::string& after) {
+    const auto file = [&](const std::string& value) {
+      return parse_rows(R"({"name": "a", "real_time": 1, ")" + counter + "\": " + value + "}");
+    };
+    return finding_of(compare(file(before), file(after), {.metrics = {counter}}), "a", counter).verdict;
+  };
+  CHECK(verdict("allocs", "10", "12") == Verdict::kWorse);
+  CHECK(verdict("allocs", "100", "105") == Verdict::kUnchanged);
+  CHECK(verdict("allocs", "0", "0") == Verdict::kUnchanged);
+  CHECK(verdict("allocs", "0", "1") == Verdict::kWorse);
+  CHECK(verdict("allocs", "0", "3.3333333333333331e-01") == Verdict::kWorse);
+  CHECK(verdict("allocs", "3", "0") == Verdict::kBetter);
+  for (const char* unwanted : {"miss_rate", "CacheMissRate", "error_rate", "faults/s", "FooInvRate"})
+    CHECK(verdict(unwanted, "5.0000000000000003e-02", "0.06") == Verdict::kWorse);
+  for (const char* wanted : {"hit_rate", "transmission_rate", "FooRate"})
+    CHECK(verdict(wanted, "0.5", "0.6") == Verdict::kBetter);
+  CHECK(verdict("latency", "1.2345678901234567", "1.4345678901234567") == Verdict::kInconclusive);
+}
+
+TEST_CASE("CPU time stands in only where it covers the work") {
+  const auto stands_in = [](const std::string& name) {
+    return !parse_rows(R"({"cpu_time": 1, "name": ")" + name + "\"}")
+                .cases.at(0)
+                .find("cpu_time")
+                ->stands_in_for.empty();
+  };
+  for (const char* name : {"a/8", "a/process_time/real_time"}) CHECK(stands_in(name));
+  for (const char* name : {"a/real_time", "a/manual_time/threads:2"}) CHECK_FALSE(stands_in(name));
 }
 
 TEST_CASE("a suite is asked for a case by its own name, whatever characters that has") {
@@ -153,6 +196,8 @@ TEST_CASE("a file cut anywhere is called truncated, and other faults are named")
   CHECK(complaint("").find("empty") != std::string::npos);
   CHECK(complaint("name,iterations\n").find("--benchmark_out") != std::string::npos);
   CHECK(complaint("{\n\"a\" 1,\n\"b\": 2}").starts_with("in.json: line 2: invalid JSON"));
+  for (const std::string number : {"2,400", "1,000,567", "1.234.567", "1,5e+03", "2'400", "2\u202f400"})
+    CHECK_THAT(complaint(document_of(R"({"iterations": )" + number + "}")), HasText("locale") && !HasText("_out"));
   CHECK(complaint("{}").find("\"benchmarks\"") != std::string::npos);
   CHECK(complaint(document_of("3")).find("has no name") != std::string::npos);
   CHECK(complaint(document_of(R"({"name": "a", "real_time": 1, "time_unit": "h"})")).find("'h'") != std::string::npos);

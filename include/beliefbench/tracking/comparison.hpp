@@ -23,7 +23,10 @@ struct Comparison {
   std::vector<std::string> notes = {};
 
   std::size_t count(Verdict verdict) const;
-  std::size_t regressions() const { return count(Verdict::kSlower) + count(Verdict::kWorse); }
+  /// A family whose growth changed counts once.
+  std::size_t regressions() const;
+  /// True if it found no regression, but could not have seen a doubling in over half of the old cases.
+  bool is_blind() const;
   /// One sentence. It says how much could not be judged, and reassures only if nothing was left so.
   std::string headline(bool strict = false) const;
   /// `strict` also fails what is inconclusive or has vanished.
@@ -34,7 +37,7 @@ struct Comparison {
 /// InputError if no case is in common or nothing is left to judge.
 Comparison match_cases(const Measurements& before, const Measurements& after, const Criteria& criteria);
 
-/// The whole comparison of two sets of independent repetitions.
+/// The whole comparison of two files' measurements, by the noise that they show.
 Comparison compare(const Measurements& before, const Measurements& after, const Criteria& criteria);
 
 /// Which commits of a history a comparison uses.

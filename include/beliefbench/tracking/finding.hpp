@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <string>
 
@@ -31,9 +33,14 @@ struct Finding {
   bool is_listed = true;  ///< Otherwise only JSON has it.
   /// True if twice the old value would have been a regression. It matters only if the verdict is inconclusive.
   bool sees_doubling = false;
+  bool is_counted_in_family = false;  ///< A finding on its family's growth stands for it.
 
   /// True if statistics are to judge it.
   bool is_testable() const { return is_noisy(after.quantity) && is_comparable; }
+  /// The same, and both sides have a value.
+  bool has_timings() const { return is_testable() && !std::isnan(log_ratio.estimate); }
+  /// On the side that has fewer.
+  std::size_t repetitions() const { return std::min(before.repetitions(), after.repetitions()); }
   /// Takes it out of the judging.
   void set_aside(Verdict given, std::string reason);
 };

@@ -56,6 +56,7 @@ struct Metric {
   /// For a CPU time: the wall times of its case that together cover the same work. It is judged in their place where
   /// cases waited for a core, so histories keep it too.
   std::vector<std::string> stands_in_for = {};
+  bool waited_for_core = false;  ///< For a CPU time: the system said so.
 
   /// Leaves out a value that is not usable.
   void add(double value);

@@ -45,6 +45,9 @@ struct Adapter {
   Measurements (*read)(const Source& source) = nullptr;
   /// Amends or drops one case's findings, before its timings are judged.
   void (*review)(const CasePair& pair, const Criteria& criteria, std::vector<Finding>& findings) = nullptr;
+  /// Why a figure means something else under the two toolchains; empty if it does not.
+  std::string (*why_incomparable)(const std::string& case_name, const std::string& metric,
+                                  const std::string& old_toolchain, const std::string& new_toolchain) = nullptr;
   /// The id that the case would have if it had ended before its workload was known.
   std::string (*partial_id)(const std::string& id) = nullptr;
   /// Whether a program writes this format, and how to make it do so.

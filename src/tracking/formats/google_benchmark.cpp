@@ -89,17 +89,22 @@ std::vector<BenchmarkRows> group_rows(const Json& rows) {
 Metric metric_named(const std::string& name) {
   static const RE2 kThroughput("(?i)(per_?second|per_sec|/s|/sec|flops|throughput|bandwidth)$");
   static const RE2 kRate("(?i)rate$");
-  static const RE2 kInverseRate("(?i)inv_?rate$");
+  static const RE2 kUnwanted(
+      "(?i)inv_?rate$|(^|[^a-z])(miss|mispred|err|fail|false|fault|loss|drop|evict|colli|reject|retr[yi])");
   using enum Better;
   if (name == "real_time") return {name};
-  if (name == "cpu_time") return {.name = name, .use = Metric::kOnRequest, .stands_in_for = {"real_time"}};
+  if (name == "cpu_time") return {.name = name, .use = Metric::kOnRequest};
   if (name == "parameters" || name == "layers") return {name, {"", "", kLower, Noise::kNone}};
   if (name == "max_bytes_used" || name == "peak_bytes") return {name, {"", kBytes, kLower, Noise::kMemory}};
+  std::string words = name;
+  RE2::GlobalReplace(&words, "([a-z])([A-Z])", R"(\1_\2)");
+  const bool is_wanted = !RE2::PartialMatch(words, kUnwanted);
   // It mostly repeats the time, and would double every alarm of a history.
-  if (RE2::PartialMatch(name, kThroughput)) return {name, {"", "", kHigher, Noise::kTiming}, Metric::kInComparisons};
-  // A "miss_rate" may well be better when it falls, so it is judged only on request.
-  const bool is_rate = RE2::PartialMatch(name, kRate) && !RE2::PartialMatch(name, kInverseRate);
-  return {name, {"", "", is_rate ? kHigher : kLower, Noise::kTiming}, Metric::kOnRequest};
+  if (is_wanted && RE2::PartialMatch(name, kThroughput))
+    return {name, {"", "", kHigher, Noise::kTiming}, Metric::kInComparisons};
+  return {name,
+          {"", "", is_wanted && RE2::PartialMatch(name, kRate) ? kHigher : kLower, Noise::kTiming},
+          Metric::kOnRequest};
 }
 
 double value_in_row(const Json& row, const Metric& metric) {
@@ -142,12 +147,22 @@ void summarise(Metric& metric, const Json& centre, const Json* deviation) {
   metric.samples.clear();
 }
 
+/// Whether a counter has no noise: its repetitions agree, or its only one is short, as no quotient of a clock is.
+bool is_steady(const Metric& counter, const std::vector<const Json*>& rows, const Json* deviation) {
+  if (counter.use != Metric::kOnRequest || counter.quantity.unit == kSeconds) return false;
+  if (deviation != nullptr) return value_in_row(*deviation, counter) == 0;
+  const double first = value_in_row(*rows.front(), counter);
+  if (rows.size() == 1) return std::isfinite(first) && Json::parse(fmt::format("{:.12g}", first)) == first;
+  return std::ranges::all_of(rows, [&](const Json* row) { return value_in_row(*row, counter) == first; });
+}
+
+bool has_mode(const std::string& name, const std::string& mode) {
+  return (name + "/").find("/" + mode + "/") != std::string::npos;
+}
+
 MeasuredCase case_of_rows(const BenchmarkRows& rows) {
-  const Json& first = rows.repetitions.empty() ? *rows.aggregates.begin()->second : *rows.repetitions.front();
-  MeasuredCase measured{.name = rows.name,
-                        .single_threaded = (rows.name + "/").find("/threads:1/") != std::string::npos,
-                        .details = {{"name", rows.name}}};
-  if (number_field(first, "threads") > 1) measured.details["threaded"] = "yes";
+  MeasuredCase measured{
+      .name = rows.name, .single_threaded = has_mode(rows.name, "threads:1"), .details = {{"name", rows.name}}};
   for (const Json* row : rows.repetitions) {
     if (field(*row, "error_occurred") == true)
       measured.set_status(status_metric(Severity::kFailed, "failed"), text_field(*row, "error_message"));
@@ -161,8 +176,16 @@ MeasuredCase case_of_rows(const BenchmarkRows& rows) {
   };
   const Json* centre = aggregate("mean") != nullptr ? aggregate("mean") : aggregate("median");
   const bool aggregates_only = rows.repetitions.empty() && centre != nullptr;
-  for (const std::string& name : metric_names(aggregates_only ? std::vector{centre} : rows.repetitions)) {
+  const std::vector<const Json*> sources = aggregates_only ? std::vector{centre} : rows.repetitions;
+  // A case that asks for wall time mostly works on other threads, which only the process's CPU time covers.
+  const bool cpu_covers_work =
+      !has_mode(rows.name, "manual_time") && (!has_mode(rows.name, "real_time") || has_mode(rows.name, "process_time"));
+  for (const std::string& name : metric_names(sources)) {
     Metric metric = metric_named(name);
+    if (name == "cpu_time" && cpu_covers_work) metric.stands_in_for = {"real_time"};
+    // Like memory, it is then held against the threshold.
+    if (is_steady(metric, sources, aggregates_only ? aggregate("stddev") : nullptr))
+      metric.quantity.noise = Noise::kMemory;
     for (const Json* row : rows.repetitions) metric.add(value_in_row(*row, metric));
     if (aggregates_only) summarise(metric, *centre, aggregate("stddev"));
     measured.metrics.push_back(std::move(metric));
@@ -227,12 +250,21 @@ double work_change(const CasePair& pair, const std::string& rate) {
   return std::abs(by_cpu) < std::abs(by_wall) ? by_cpu : by_wall;
 }
 
-void review(const CasePair& pair, const Criteria& criteria, std::vector<Finding>& findings) {
+std::string why_incomparable(const std::string& case_name, const std::string& metric, const std::string& old_toolchain,
+                             const std::string& new_toolchain) {
   // A toolchain ends with the library's version, though those before 1.8.4 do not name themselves.
   static const RE2 kFromVersion19(R"((^| )(v[2-9]|v?1\.(9|\d\d))\S*$)");
-  const bool times_differ =
-      pair.after.details.contains("threaded") &&
-      RE2::PartialMatch(pair.old_toolchain, kFromVersion19) != RE2::PartialMatch(pair.new_toolchain, kFromVersion19);
+  static const RE2 kThreaded(R"(/threads:([2-9]|\d\d))");
+  if (!RE2::PartialMatch(case_name, kThreaded) ||
+      RE2::PartialMatch(old_toolchain, kFromVersion19) == RE2::PartialMatch(new_toolchain, kFromVersion19))
+    return "";
+  const std::string start = "Google Benchmark before 1.9 divides wall time";
+  if (has_mode(case_name, "process_time"))
+    return start + " and the process's CPU time by the threads, and later ones do not";
+  return metric == "cpu_time" ? "" : start + " by the threads, and later ones do not; cpu_time is comparable";
+}
+
+void review(const CasePair& pair, const Criteria& criteria, std::vector<Finding>& findings) {
   // With a choice of metrics, a rate and the time cannot stand in for each other.
   const bool judges_all = criteria.metrics.empty();
   std::erase_if(findings, [&](const Finding& each) {
@@ -241,13 +273,23 @@ void review(const CasePair& pair, const Criteria& criteria, std::vector<Finding>
   });
   for (Finding& each : findings) {
     if (each.after.text == kSkipped && each.verdict != Verdict::kSkipped) each.verdict = Verdict::kVanished;
-    if (!is_noisy(each.after.quantity) || each.after.name == "cpu_time") continue;
-    if (times_differ) {
-      each.set_aside(Verdict::kInconclusive,
-                     "Google Benchmark before 1.9 divides wall time by the threads, and later ones do not; cpu_time is "
-                     "comparable");
+    // A counter that is steady on one side has no noise on the other.
+    if (each.before.quantity.noise != each.after.quantity.noise &&
+        each.before.quantity.better == each.after.quantity.better && each.repetitions() > 0) {
+      each.before.quantity.noise = each.after.quantity.noise = Noise::kMemory;
+      each = {each.case_id,
+              each.case_name,
+              each.before,
+              each.after,
+              each.threshold,
+              judge_at_once(each.after.quantity, each.before.typical(), each.after.typical(), 0, each.threshold),
+              {std::log(each.after.typical() / each.before.typical())}};
     }
-    if (times_differ || !judges_all || each.after.name != "real_time") continue;
+    if (!is_noisy(each.after.quantity)) continue;
+    const std::string reason =
+        why_incomparable(each.case_name, each.after.name, pair.old_toolchain, pair.new_toolchain);
+    if (!reason.empty()) each.set_aside(Verdict::kInconclusive, reason);
+    if (!reason.empty() || !judges_all || each.after.name != "real_time") continue;
     for (const char* rate : {"items_per_second", "bytes_per_second"}) {
       const double change = work_change(pair, rate);
       // A counter that has the very same values again was not measured with these times.
@@ -284,6 +326,7 @@ Adapter google_benchmark_adapter() {
               [](const Source& source) { return google_benchmark::document_start(source.text) != std::string::npos; },
           .read = google_benchmark::read,
           .review = google_benchmark::review,
+          .why_incomparable = google_benchmark::why_incomparable,
           .is_writer =
               [](const AnswerTo& answer) { return answer("--help").find("--benchmark_filter") != std::string::npos; },
           .arguments = google_benchmark::arguments};

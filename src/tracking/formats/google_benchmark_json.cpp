@@ -63,6 +63,13 @@ nlohmann::json parse_document(std::string_view printed) {
     constexpr std::size_t kAround = 50;
     const std::string whole = split(printed, '\n').at(line - 1);
     const std::size_t column = std::min(whole.size(), sound.size() - (sound.rfind('\n') + 1));
+    if (RE2::PartialMatch(whole, R"(":\s*-?\d+([,'’ \x{a0}\x{202f}]|\.\d{3}[.,])\d)")) {
+      throw InputError(fmt::format(
+          "line {}: a number has separators, such as those between thousands, which come from a global locale that "
+          "the program set; run it with LC_ALL=C, or call std::locale::global(std::locale::classic()) before its "
+          "benchmarks run",
+          line));
+    }
     const bool is_in_escape = RE2::PartialMatch(sound, R"(\\(u[[:xdigit:]]{0,3})?$)");
     throw InputError(fmt::format("line {}: invalid JSON: '{}' has {} --benchmark_out=FILE", line,
                                  whole.substr(column - std::min(column, kAround), 2 * kAround),

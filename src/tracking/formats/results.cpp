@@ -39,8 +39,10 @@ MeasuredCase case_of(const ResultRow& row, const RunRow& run, const std::string&
     const Metric::Use use = spec->compared == ColumnSpec::kByDefault ? Metric::kEverywhere : Metric::kOnRequest;
     Metric& metric = measured.metrics.emplace_back(Metric{std::string(spec->name), spec->quantity(), use});
     metric.add(spec->number(row));
-    if (spec->name == column::cpu_seconds.name)
+    if (spec->name == column::cpu_seconds.name) {
       metric.stands_in_for = {std::string(column::build_seconds.name), std::string(column::eval_seconds.name)};
+      metric.waited_for_core = row.waited_for_core > 0;
+    }
     if (spec->noise == Noise::kMemory) metric.bound = kResidentMemoryBound;
     if (spec->bound != nullptr) metric.bound = std::max(0.0, spec->bound->number(row));
   }

@@ -150,7 +150,7 @@ TEST_CASE("the figures that a history keeps are judged, and a timing that it lac
   }
   CHECK(finding_of(against(by_cpu, {measured(2, 10)}), "a", "cpu_time").verdict == Verdict::kSlower);
   CHECK(finding_of(against(by_cpu, {timed_case("a", {1})}), "a", "cpu_time").verdict == Verdict::kInconclusive);
-  CHECK(against(counts, {measured(1, 15)}).headline().starts_with("1 of 1 timing could not be judged"));
+  CHECK(against(counts, {measured(1, 15)}).is_blind());
   CHECK(finding_of(against(counts, {measured(1, 16)}), "a", "parameters").verdict == Verdict::kWorse);
 }
 
