@@ -15,6 +15,7 @@ namespace {
 constexpr double kTallestFloat = 530;
 constexpr double kBreakHeight = 4;
 constexpr double kNoteLine = 8;
+constexpr double kNoteSize = 0.94;  // The letters of 7 pt are wide for their height.
 constexpr double kCaptionSize = 11.0 / 8;
 
 // A table that is too wide shrinks if the document has graphicx, and otherwise spreads into both margins.
@@ -35,7 +36,7 @@ std::string latex_label(const std::string& label) {
 std::vector<LatexLines> latex_notes(const Sheet& sheet, double width) {
   std::vector<LatexLines> notes;
   const auto add = [&](const std::string& latex) {
-    notes.push_back({latex + "\\par\n", kNoteLine * latex_lines(latex, width)});
+    notes.push_back({latex + "\\par\n", kNoteLine * latex_lines(latex, width / kNoteSize)});
   };
   for (std::size_t note = 0; note < sheet.footnotes.size(); ++note)
     add(fmt::format("[{}]~{}", note_letters({note}), latex_words(sheet, sheet.footnotes[note])));
