@@ -101,7 +101,9 @@ def verify(sharpness: float | None = None, progress: bool = True) -> pd.DataFram
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """What `compare` found. `rows` has every figure, and `passed` is False where the command would exit with 1.
+    """What `compare` found. `rows` has every figure.
+
+    `passed` is False where the command would exit with 1, or with 3: too blind to have seen a doubling.
 
     >>> _ = bb.run(construction="gray", n=2, out="results.h5")
     >>> bb.compare("results.h5", "results.h5", metric="noise-free").regressions

@@ -228,7 +228,7 @@ Sheet fit_sheet(const Digest& digest, const TableOptions& options) {
       }
     }
   }
-  Tabulator table(fitted, options, {kInputs, kConstruction}, {kOutputs});
+  Tabulator table(fits.empty() ? measured : fitted, options, {kInputs, kConstruction}, {kOutputs});
   for (const auto& [sizes, cost, law] : fits) add_fit(table, sizes, *cost, law, options.format);
   // A table without rows has its columns all the same.
   if (fits.empty()) add_fit(table, {measured.front()}, column::seconds, {}, options.format);
