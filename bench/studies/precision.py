@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Runs or resumes the study of docs/precision.md, and writes its tables and figures."""
 
+import math
 import os
 from collections import defaultdict
 from pathlib import Path
@@ -11,7 +12,8 @@ from study_tools import Panel, Row, plot, run, table
 NOTES = """\
 Made by `bench/studies/precision.py`. Every network is built for a total variation of 1e-3. The least bits are the most
 that any of the seeds needs. "none" means that no number of bits met the tolerance, and a status stands where there is
-no figure. An error that is under its bound is given as at most their sum.
+no figure. An error that is under its bound is given as at most their sum. Beside total bits is their ratio to the
+lower bound, 2^k (2^n - 1) log2(1 / (4e)) at the tolerance e. It does not bind `discriminator`, which is not universal.
 """
 
 
@@ -23,11 +25,19 @@ def least(rows: list[Row], column: str) -> Optional[int]:
     return max(row[column] for row in rows) if rows and all(row["status"] == "ok" for row in rows) else None
 
 
+def least_bits(row: Row) -> float:
+    return float(row["target_dimension"] * math.log2(1 / (4 * row["tolerance"])))
+
+
 def least_text(rows: list[Row], column: str) -> str:
     if not rows:
         return ""
     missed = [row["status"] for row in rows if row["status"] != "ok"]
-    return missed[0].replace("above-tolerance", "none") if missed else f"{least(rows, column):,}"
+    if missed:
+        return str(missed[0].replace("above-tolerance", "none"))
+    dearest = max(rows, key=lambda row: row[column])
+    beside = dearest["used_precision"] if column == "weight_bits" else f"{dearest[column] / least_bits(dearest):.1f}×"
+    return f"{dearest[column]:,} ({beside})"
 
 
 def error_text(row: Row) -> str:

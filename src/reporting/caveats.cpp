@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "beliefbench/model/precision.hpp"
 #include "reporting/findings.hpp"
 
 namespace beliefbench::reporting {
@@ -54,10 +55,14 @@ std::vector<Term> caveats_of(const Ranking& ranking) {
     return fmt::format("{}{} {}.{}", names.size() > 1 ? "Each of " : "", listed(names), clause.first, clause.second);
   });
 
-  // In a sweep of precision or sharpness a miss is the result, but a gap is still a gap.
+  // In a sweep of precision or sharpness a miss or an overflow is the result, but a gap is still a gap.
   const std::set<const Summary*> in_series(ranking.series.begin(), ranking.series.end());
   const std::vector<std::string> gaps = tally(mapped(ranking.digest.summaries, [&](const Summary* each) {
-    const bool is_gap = !each->measured() || each->worst.status == Status::kUnresolved;
+    const Summary* exact = each->with(kPrecision, key_value(Precision().name()));
+    const bool is_overflow = each->worst.status == Status::kUnsupported && exact != nullptr && exact->measured() &&
+                             std::ranges::count(kHardwareFormats, each->worst.precision) > 0 &&
+                             overflows(*exact, each->worst.precision);
+    const bool is_gap = (!each->measured() && !is_overflow) || each->worst.status == Status::kUnresolved;
     return is_gap && !in_series.contains(each) ? name_of(each->worst.status) : "";
   }));
   if (!gaps.empty()) sentences.push_back("Among the cases in other conditions: " + listed(gaps) + ".");

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <array>
+#include <string>
+#include <vector>
+
 #include "reporting/ranking.hpp"
 
 namespace beliefbench::reporting {
@@ -11,6 +15,18 @@ std::vector<Term> findings_of(const Ranking& ranking, bool with_caveats);
 
 /// What was not ranked, and why. Each reason stands once.
 std::vector<Term> caveats_of(const Ranking& ranking);
+
+/// Empty, "not universal" or "not known to be universal".
+std::string universality_of(const Summary& summary);
+
+/// The formats that its weights had, which may differ with the seed.
+std::string format_of(const Summary& rounded);
+
+inline constexpr std::array kHardwareFormats{"float32", "float64"};
+/// Whether its weights overflow that floating-point format.
+bool overflows(const Summary& summary, const std::string& format);
+/// "overflows"; "meets" or "misses" if it was evaluated in that format; or "in range". Empty if it was not measured.
+std::string fit_in(const Summary& summary, const std::string& format);
 
 /// A line on what each construction is.
 std::vector<Term> construction_terms(const Group& summaries);

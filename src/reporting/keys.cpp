@@ -57,7 +57,10 @@ KeyValue key_value(const Cell& value) {
   // A case without a budget comes after those with one, as the largest.
   if (cell.exact.empty()) return {SheetCell::missing(), HUGE_VAL};
   // The number, alone or after a colon, orders sharpnesses and precisions too.
-  const double number = std::strtod(cell.exact.c_str() + (cell.exact.find(':') + 1), nullptr);
+  char* rest = nullptr;
+  double number = std::strtod(cell.exact.c_str() + (cell.exact.find(':') + 1), &rest);
+  // A second one, as in float:8:23, orders those that share the first.
+  if (*rest == ':') number += 1 - 1 / (1 + std::abs(std::strtod(rest + 1, nullptr)));
   if (!std::holds_alternative<double>(value)) return {cell, std::isfinite(number) ? number : 0};
   // Unrounded, so that two values never look the same, and from loose to tight.
   cell.shown = cell.exact;

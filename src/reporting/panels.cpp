@@ -17,7 +17,8 @@ PlotPoint point_of(const Summary& summary, const ColumnSpec& x, const ColumnSpec
   if (!summary.measured() && summary.worst.status != Status::kTooLarge) return {NAN, NAN};
   const bool is_limit = summary.is_under_bound(y);
   const Spread spread = is_limit ? spread_of({}) : summary.spread(y);
-  return {summary.median(x), summary.safe_median(y), spread.least, spread.most, !summary.comparable(), is_limit};
+  const bool is_ringed = !summary.comparable() || (y.noise == Noise::kTiming && !summary.doubts(y).empty());
+  return {summary.median(x), summary.safe_median(y), spread.least, spread.most, is_ringed, is_limit};
 }
 
 Curve curve_of(std::string name, std::vector<PlotPoint> points, Curve::Style style, std::optional<std::size_t> colour) {

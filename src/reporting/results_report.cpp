@@ -73,12 +73,17 @@ Page results_report(const Results& results, const std::string& title, const RowF
   const Ranking ranking(digest);
   // A study of budgets or fits may have few exact cases or sizes, and then its Pareto section is the answer.
   const bool trades_off = digest.exact != digest.summaries;
-  if (!trades_off || ranking.ranked.size() > 1)
+  std::vector<Sheet> summary =
+      ranking.headline.empty() ? std::vector<Sheet>() : summary_sheets(ranking, options.format);
+  if (!trades_off || ranking.ranked.size() > 1) {
+    if (summary.size() > 1) {
+      add_section(page.opening, {.title = "Summary", .sheets = {summary.front()}});
+      summary.erase(summary.begin());
+    }
     add_section(page.opening, {.title = "Findings", .terms = findings_of(ranking, true)});
-  add_section(page.opening, {.title = "The constructions",
-                             .sheets = ranking.headline.empty() ? std::vector<Sheet>()
-                                                                : std::vector{summary_sheet(ranking, options.format)},
-                             .terms = construction_terms(digest.summaries)});
+  }
+  add_section(page.opening,
+              {.title = "The constructions", .sheets = summary, .terms = construction_terms(digest.summaries)});
   if (!trades_off || group_by(ranking.series, {kOutputs}).size() > 1)
     add_section(page.sections, {"Overview", {}, overview_figures(ranking)});
   add_section(page.sections,

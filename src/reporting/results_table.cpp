@@ -96,14 +96,16 @@ std::string summary_view(const Digest& digest, const TableOptions& options) {
   const Ranking ranking(digest);
   if (ranking.headline.empty())
     throw InputError("the view 'summary' needs cases without a budget or a fit, and there are none");
-  Sheet sheet = summary_sheet(ranking, options.format);
+  std::vector<Sheet> sheets = summary_sheets(ranking, options.format);
   if (options.format == Format::kText && options.notes) {
-    sheet.title = options.caption.value_or(sheet.title);
-    append(sheet.notes, gap_notes(digest));
-    return summary_text(ranking, std::move(sheet));
+    sheets.front().title = options.caption.value_or(sheets.front().title);
+    append(sheets.front().notes, gap_notes(digest));
+    return summary_text(ranking, std::move(sheets));
   }
-  for (const auto& [lead, text] : findings_of(ranking, true)) sheet.notes.push_back(fmt::format("{}: {}", lead, text));
-  return render_titled({sheet}, digest, options);
+  // A paper has its own prose, and each table has its rows' caveats.
+  for (const auto& [lead, text] : options.format == Format::kLatex ? std::vector<Term>() : findings_of(ranking, true))
+    sheets.back().notes.push_back(fmt::format("{}: {}", lead, text));
+  return render_titled(std::move(sheets), digest, options);
 }
 
 }  // namespace
@@ -158,7 +160,7 @@ std::string results_overview(const Results& results) {
   const bool compares = !cases.empty() && ranking.ranked.size() > 1;
   if (compares && cases.size() > 1) {
     const std::string sweeps = render(with_sweeps({}, digest, {}), Format::kText);
-    return sweeps + (sweeps.empty() ? "" : "\n") + summary_text(ranking, summary_sheet(ranking, Format::kText));
+    return sweeps + (sweeps.empty() ? "" : "\n") + summary_text(ranking, summary_sheets(ranking, Format::kText));
   }
   // The table's own notes have the caveats.
   return render(with_sweeps(cases, digest, {}), Format::kText) +

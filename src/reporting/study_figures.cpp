@@ -20,6 +20,15 @@ Panel error_against(const Group& slice, const ColumnSpec& x) {
   return panel;
 }
 
+// For a figure that shows their times.
+void explain_busy_machine(Figure& figure, const Group& slice) {
+  std::vector<std::string> doubts;
+  for (const Summary* each : those_that(slice, &Summary::measured)) append(doubts, each->doubts(column::seconds));
+  if (doubts.empty()) return;
+  figure.ring_meaning = "not ranked, or timed on a busy machine";
+  figure.caption += " A ring also marks a time that is in doubt. " + joined(distinct(doubts), " ");
+}
+
 // Those with at least `least` points along the axis, the longest first.
 std::vector<Group> slices_along(const Group& summaries, Key axis, std::size_t least = 2) {
   std::multimap<std::size_t, Group, std::greater<>> by_length;
@@ -92,29 +101,42 @@ std::vector<Figure> overview_figures(const Ranking& ranking) {
   const ColumnSpec bound{.number = [](const ResultRow&) { return 1.0; }, .label = "lower bound"};
   add(slice, "main",
       "How many times more parameters each construction has than the lower bound, 2^k (2^n - 1), which no network "
-      "that can represent any target goes below; then its layers and its time. Lower is better.",
+      "that can represent any target goes below; then its layers, and the time that this program takes to build and "
+      "evaluate it. Lower is better.",
       {panel_of(slice, n, parameters_over_bound, &bound), panel_of(slice, n, layers), panel_of(slice, n, seconds),
        counts});
+  explain_busy_machine(figures.back(), slice);
   add(slice, "depth by width", "Depth against width, with a point for each n. Up is deeper, and right is wider.",
       {panel_of(slice, max_width, layers)});
   Group rounded;
   for (const Group& size : group_by(slice, {kOutputs})) append(rounded, ranking.fewest_bits(*size.front()));
   if (!rounded.empty())
     add(rounded, "bits by n",
-        "The bits that store all parameters, at the lowest precision found that meets the tolerance.",
-        {panel_of(rounded, n, total_bits)});
+        "The bits that store all parameters, in the cheapest format found that meets the tolerance; then how many "
+        "times that is the lower bound, 2^k (2^n - 1) log2(1 / (4 tolerance)).",
+        {panel_of(rounded, n, total_bits), panel_of(rounded, n, bits_over_bound, &bound)});
   return figures;
 }
 
 std::vector<Figure> precision_figures(const Digest& digest) {
-  const Group fixed =
-      those_that(digest.summaries, [](auto* each) { return each->worst.precision.starts_with("fixed:"); });
-  return mapped(slices_along(fixed, kPrecision), [](const Group& slice) {
-    return figure_of(slice, "error by bits", {kPrecision},
-                     "The error after rounding every weight and bias to so many bits. A curve levels out at the error "
-                     "before rounding.",
-                     {error_against(slice, column::weight_bits)});
-  });
+  // Formats that differ in their last number alone, such as float:8:M, make one curve.
+  std::map<std::string, Group> families;
+  for (const Summary* each : digest.summaries) {
+    const std::string& name = each->worst.precision;
+    if (name.find(':') != std::string::npos) families[name.substr(0, name.rfind(':'))].push_back(each);
+  }
+  std::vector<Figure> figures;
+  for (const auto& [family, formats] : families) {
+    for (const Group& slice : slices_along(formats, kPrecision)) {
+      figures.push_back(figure_of(
+          slice, family == "fixed" ? "error by bits" : "error by bits " + family, {kPrecision},
+          fmt::format("The error after rounding every weight and bias to so many bits, in the formats {}:*. A curve "
+                      "levels out at the error before rounding.",
+                      family),
+          {error_against(slice, column::weight_bits)}));
+    }
+  }
+  return figures;
 }
 
 std::vector<Figure> growth_figures(const Digest& digest, Key axis) {
@@ -134,6 +156,7 @@ std::vector<Figure> growth_figures(const Digest& digest, Key axis) {
     add("size", "Parameters, layers and time", " Dashed: the lower bound for a network that can represent any target.",
         {panel_of(slice, x, parameters, &column::target_dimension), panel_of(slice, x, layers),
          panel_of(slice, x, seconds)});
+    explain_busy_machine(figures.back(), slice);
     add("error", "The largest weight, the error and the memory",
         " Dashed: the tolerance, the error that each was built to stay within.",
         {panel_of(slice, x, log2_max_weight), panel_of(slice, x, error_tv, &tolerance),
@@ -168,7 +191,9 @@ std::vector<Figure> thread_figures(const Digest& digest) {
     Panel panel{axis_of(column::threads), {"speed-up, building and evaluating"}};
     for (const Group& own : group_by(slice, {kConstruction})) {
       const auto points = mapped(own, [&](const Summary* each) {
-        return PlotPoint{each->median(column::threads), speed_up(own, *each, column::seconds).factor};
+        return PlotPoint{.x = each->median(column::threads),
+                         .y = speed_up(own, *each, column::seconds).factor,
+                         .ringed = !each->doubts(column::seconds).empty()};
       });
       const std::string& name = own.front()->worst.construction;
       panel.curves.push_back(curve_of(name, points, Curve::Style::kJoined, digest.colour_of(name)));
@@ -182,6 +207,7 @@ std::vector<Figure> thread_figures(const Digest& digest) {
     figures.push_back(figure_of(
         slice, "speed-up", {kThreads},
         "How many times faster each construction is than on the fewest threads measured, by median times.", {panel}));
+    explain_busy_machine(figures.back(), slice);
   }
   return figures;
 }

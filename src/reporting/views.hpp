@@ -15,10 +15,10 @@ Sheet thread_sheet(const Digest& digest, const TableOptions& options);
 Sheet sharpness_sheet(const Digest& digest, const TableOptions& options);
 Sheet pareto_sheet(const Digest& digest, const TableOptions& options);
 
-/// A row for each construction where the ranking compares them.
-Sheet summary_sheet(const Ranking& ranking, Format format);
-/// For a terminal of 100 columns: what the constructions are, that sheet, and the findings.
-std::string summary_text(const Ranking& ranking, Sheet sheet);
+/// Where the ranking compares: each shape's best, every construction, and their bits. For programs, one sheet.
+std::vector<Sheet> summary_sheets(const Ranking& ranking, Format format);
+/// For a terminal of 100 columns: what the constructions are, those sheets, and the findings.
+std::string summary_text(const Ranking& ranking, std::vector<Sheet> sheets);
 std::string terms_text(const std::vector<Term>& terms);
 
 /// Against the measured one with the fewest threads in `series`; NaN unless both are ranked.

@@ -194,10 +194,10 @@ def test_the_first_format_version_still_opens(beliefbench, repository, tmp_path)
         assert [row[name] for row in rows[:2]] == [row[name] for row in rows[2:]]
 
 
-def test_a_study_of_many_sizes_ends_with_one_table_and_its_findings(beliefbench):
+def test_a_study_of_many_sizes_ends_with_its_summary(beliefbench):
     done = beliefbench("run --n 2,6 --k 0,1 --precision exact,minimal")
     lines = done.stdout.splitlines()
-    assert max(map(len, lines)) <= 100 and sum(line.startswith("----") for line in lines) == 1
+    assert max(map(len, lines)) <= 100 and sum(line.startswith("-  -") for line in lines) == 3
     assert " ".join((done.stdout + done.stderr).split()).count("Theorem 8 is false") == 1
     assert [line for line in lines if line.startswith("Smallest: montufar-trainable, with 223 parameters")]
     assert lines[-1].endswith("report results.h5 --out report.html")

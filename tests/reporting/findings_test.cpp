@@ -15,7 +15,7 @@ std::string summary_of(const MadeUpResults& made) {
   return std::regex_replace(made.table({.view = "summary"}), std::regex("\\s+"), " ");
 }
 
-// `wide` is small and shallow but has huge weights, and `deep` is narrow and fast.
+// `wide` is small and shallow but has huge weights, and `deep` is narrow.
 MadeUpResults wide_and_deep() {
   MadeUpResults made;
   for (const int n : {2, 10}) {
@@ -34,15 +34,13 @@ MadeUpResults wide_and_deep() {
 
 TEST_CASE("the findings name each winner, its price, and where it does not win") {
   const std::string text = summary_of(wide_and_deep());
-  CHECK_THAT(text, HasText("Smallest: wide, with 2,000 parameters, 1.96 times the lower bound for a network that can "
-                           "represent any target. It leads at 1 of 2 values of (k, n), from n + k = 10 "
-                           "on, and deep at the rest. Its price: weights up to 2^900 (against 64.0 for deep) and a "
-                           "layer of 1,000 units (against 10 for deep)."));
+  CHECK_THAT(text, HasText("Smallest: wide, with 2,000 parameters, 1.96 times the lower bound. It leads at 1 of 2 "
+                           "values of (k, n), from n + k = 10 on, and deep at the rest. Its price: weights up to 2^900 "
+                           "(against 64.0 for deep) and a layer of 1,000 units (against 10 for deep)."));
   CHECK_THAT(text, HasText("Shallowest: wide, with 3 layers. It leads at all 2 values of (k, n)."));
   CHECK_THAT(text, HasText("Cheapest in bits: not measured"));
-  CHECK_THAT(
-      text, HasText("Fastest: deep, with 1.00 s to build and evaluate. Its price: 4,000 layers (against 3 for wide)."));
-  CHECK_THAT(text, !HasText("Not ranked"));
+  CHECK_THAT(text, HasText("the weights of wide overflow float32, but not float64."));
+  CHECK_THAT(text, !HasText("Not ranked") && !HasText("Fastest"));
 }
 
 TEST_CASE("a case that missed the tolerance or was not measured wins nothing, and is named first") {
@@ -53,7 +51,6 @@ TEST_CASE("a case that missed the tolerance or was not measured wins nothing, an
   CHECK_THAT(text,
              HasText("Compared: 2 of 4 constructions") && HasText("with n = 10 output bits and k = 0 input bits"));
   CHECK_THAT(text, HasText("Not ranked: tiny misses the tolerance. stuck ran out of time. Smallest: wide"));
-  CHECK_THAT(text, HasText("Fastest: deep"));
 }
 
 TEST_CASE("a miss at another size is not held against the size that is compared") {
@@ -62,13 +59,67 @@ TEST_CASE("a miss at another size is not held against the size that is compared"
   CHECK_THAT(summary_of(made), HasText("Not ranked in other cases: deep misses the tolerance at"));
 }
 
-TEST_CASE("close times name no winner, and one construction is no comparison") {
+TEST_CASE("a lead of under 1% is a tie, and one construction is no comparison") {
   MadeUpResults made;
-  made.add("one", 4, 10, 1);
+  made.add("one", 16, 1114111);
   CHECK_THAT(summary_of(made), HasText("Compared: nothing") && !HasText("Smallest"));
-  made.add("two", 4, 10, 1.2);
-  CHECK_THAT(summary_of(made),
-             HasText("Smallest: one and two, with 10") && HasText("one and two are too close to tell apart"));
+  made.add("two", 16, 1114128);
+  made.add("three", 16, 1125300);
+  CHECK_THAT(summary_of(made), HasText("Smallest: one and two tie, within 1% of 1,114,111 parameters"));
+}
+
+TEST_CASE("each shape has its paper's construction and its smallest, with and without inputs") {
+  MadeUpResults made;
+  const auto add = [&](const char* name, int k, std::int64_t parameters, NetworkShape shape, SizeOrigin origin) {
+    ResultRow& row = made.add(name, 4 - k, parameters);
+    row.k = k;
+    row.shape = shape;
+    row.size_origin = origin;
+    row.network_kind = NetworkKind::kFeedForward;
+    row.credit = origin == SizeOrigin::kProject ? "ours" : "theirs";
+  };
+  for (const int k : {0, 2}) {
+    add("old", k, 60, NetworkShape::kOneHiddenLayer, SizeOrigin::kPaper);
+    add("tuned", k, 30, NetworkShape::kOneHiddenLayer, k == 0 ? SizeOrigin::kPaper : SizeOrigin::kRefuted);
+    add("new", k, 36, NetworkShape::kOneHiddenLayer, SizeOrigin::kProject);
+    add("narrow", k, 24, NetworkShape::kDeepNarrow, SizeOrigin::kProject);
+    add("table", k, 48, NetworkShape::kAnyWidth, SizeOrigin::kProject);
+  }
+  const std::string text = summary_of(made);
+  CHECK_THAT(text, HasText("0 4 one hidden layer tuned 30 2.00 tuned 30 2.00") &&
+                       HasText("2 2 one hidden layer old 60 5.00 new 36 3.00") &&
+                       HasText("0 4 deep, any width - - - narrow 24 1.60") && !HasText("RBM"));
+  CHECK_THAT(text, HasText("At n = 2, k = 2, new (ours) is the smallest here, with 36 parameters, 3.00 times the lower "
+                           "bound; old (theirs) has 60, 5.00 times the lower bound."));
+  CHECK_THAT(text, HasText("Depth: at n = 4, k = 0, the smallest shallow network, tuned, has 1.25 times the parameters "
+                           "of the smallest deep one, narrow."));
+  CHECK(made.json_rows({.view = "summary"}).size() == 10);
+}
+
+TEST_CASE("a summary carries the caveats of its rows") {
+  MadeUpResults made;
+  made.add("gray", 5, 100).size_origin = SizeOrigin::kExtension;
+  ResultRow& own = made.add("mine", 5, 40);
+  own.size_origin = SizeOrigin::kUser;
+  own.waited_for_core = 1;
+  const std::string text = summary_of(made);
+  CHECK_THAT(text, HasText("Theorem 4); here it is this project's extension, and not the paper's result") &&
+                       HasText("gray (this project, extending Le Roux and Bengio)"));
+  CHECK_THAT(text, HasText("Smallest: mine (not known to be universal), with 40 parameters."));
+  CHECK_THAT(made.table({.format = Format::kLatex, .view = "summary"}),
+             HasText("extension of the paper") && HasText("busy machine") && HasText("no lower bound applies"));
+  int marked = 0;
+  for (const Section& section : results_report(made.results(), "").sections) {
+    for (const Figure& figure : section.figures) {
+      for (const Panel& panel : figure.panels) {
+        if (!panel.y.title.starts_with("seconds")) continue;
+        CHECK((!panel.curves.front().points[0].ringed && panel.curves.back().points[0].ringed));
+        CHECK_THAT(figure.ring_meaning, HasText("busy machine"));
+        ++marked;
+      }
+    }
+  }
+  CHECK(marked == 2);
 }
 
 TEST_CASE("bits count only where rounding kept the tolerance") {
@@ -84,8 +135,19 @@ TEST_CASE("bits count only where rounding kept the tolerance") {
   round("wide", 90, 50, Status::kOk);
   round("deep", 20, 30, Status::kOk);
   round("deep", 20, 50, Status::kOk);
-  CHECK_THAT(summary_of(made), HasText("Cheapest in bits: at n = 2, k = 0, deep, with 600 bits at 30 for each "
-                                       "parameter. wide needs the most: 4,500 bits, at 50 for each."));
+  CHECK_THAT(
+      summary_of(made),
+      HasText("Cheapest in bits: at n = 2, k = 0, deep, with 600 bits in fixed:30, 11.2 times the lower bound. wide "
+              "needs the most: 4,500 bits in fixed:50, 83.7 times the lower bound. Not all formats were searched"));
+}
+
+TEST_CASE("a network that is in the range of a format is said to meet the tolerance there only if it was seen to") {
+  MadeUpResults made = wide_and_deep();
+  made.add("deep", 10, 5000).precision = "float32";
+  made.rows.back().status = Status::kAboveTolerance;
+  const nlohmann::json rows = made.json_rows({.view = "summary"});
+  CHECK((rows[0]["float32"] == "misses" && rows[0]["float64"] == "in range"));
+  CHECK((rows[1]["float32"] == "overflows" && rows[1]["float64"] == "in range"));
 }
 
 TEST_CASE("an error under its bound is an upper limit for people, and raw for programs") {
