@@ -127,6 +127,14 @@ def test_two_programs_are_counted_and_judged(beliefbench, suite, tmp_path):
     assert "real_time" in beliefbench("compare --run new new --metric instructions,real_time", code=2).stderr
 
 
+def test_stripped_code_is_named_by_its_caller(beliefbench, suite, old, tmp_path):
+    subprocess.run(["strip", "--wildcard", "--strip-symbol=*timed_work*", suite, "-o", "stripped"],
+                   cwd=tmp_path, check=True)
+    beliefbench("count stripped --out new.json --filter ^plain$")
+    assert (cases_in(tmp_path / "new.json")["plain"]["functions"]["unnamed code under plain(benchmark::State&)"]
+            == cases_in(old)["plain"]["functions"]["timed_work(int)"])
+
+
 def test_threads_of_timed_programs_do_not_spin_unless_the_user_says_so(beliefbench, tmp_path, monkeypatch):
     script(tmp_path / "suite", 'echo "--benchmark_filter waits $OMP_WAIT_POLICY"')
     monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <set>
@@ -32,14 +31,12 @@ struct Stretch {
   std::string trigger;
   std::string thread;
   Parts own;
-  std::map<std::string, std::string> objects;  ///< The program or library that each function is in.
   std::vector<Call> calls;
 };
 
 /// False at the end of the file. Valgrind's manual has the format, under "Callgrind Format Specification".
 bool read_stretch(std::istream& file, Stretch& stretch) {
   stretch = {};
-  std::string object;
   Call call;
   std::string calls;
   for (std::string line; std::getline(file, line);) {
@@ -48,8 +45,7 @@ bool read_stretch(std::istream& file, Stretch& stretch) {
       return line.starts_with(key);
     };
     if (line.starts_with("totals:")) return true;
-    if (take("fn=", call.caller)) stretch.objects[call.caller] = object;
-    if (take("ob=", object) || take("cfn=", call.callee) || take("calls=", calls) ||
+    if (take("fn=", call.caller) || take("cfn=", call.callee) || take("calls=", calls) ||
         take("desc: Trigger: ", stretch.trigger) || take("thread: ", stretch.thread) ||
         line.find_first_of("0123456789") != 0)
       continue;
@@ -95,13 +91,8 @@ std::set<std::string> functions_left_out(const std::vector<Call>& calls) {
 }
 
 /// A name that stays the same from build to build, and fits in a table.
-std::string shown_name(std::string function, const std::string& object) {
+std::string short_name(std::string function) {
   constexpr std::size_t kLongest = 60;
-  if (function.starts_with("0x")) {
-    const std::string file = std::filesystem::path(object).filename();
-    const std::size_t ending = file.find(".so");
-    return "unnamed code in " + (ending == std::string::npos ? "the program" : file.substr(0, ending));
-  }
   static const RE2 kIncidental(R"(\(anonymous namespace\)::| \[clone [^\]]*\]|\.(isra|constprop|part|cold)[.\d]*|@.*)");
   RE2::GlobalReplace(&function, kIncidental, "");
   if (function.size() <= kLongest) return function;
@@ -116,6 +107,22 @@ std::string shown_name(std::string function, const std::string& object) {
   return outline;
 }
 
+/// Stripped code has only addresses, so it goes by the nearest function with a name among its main callers.
+std::string shown_name(const std::string& function, const std::vector<Call>& calls) {
+  std::set<std::string> passed;
+  std::string name = function;
+  while (name.starts_with("0x")) {
+    passed.insert(name);
+    const auto weight = [&](const Call& call) {
+      return call.callee == name && !passed.contains(call.caller) ? call.instructions : -1;
+    };
+    const auto main_call = std::ranges::max_element(calls, {}, weight);
+    if (main_call == calls.end() || weight(*main_call) < 0) return "unnamed code";
+    name = main_call->caller;
+  }
+  return (passed.empty() ? "" : "unnamed code under ") + short_name(name);
+}
+
 bool shows_other_threads(const std::vector<Call>& calls) {
   // Each thread that was there before has a function that nothing calls.
   std::set<std::string> roots;
@@ -125,19 +132,19 @@ bool shows_other_threads(const std::vector<Call>& calls) {
          std::ranges::any_of(calls, [](const Call& call) { return call.callee.starts_with("pthread_create"); });
 }
 
-Work work_in(Stretch& stretch) {
+Work work_in(const Stretch& stretch) {
   const std::set<std::string> left_out = functions_left_out(stretch.calls);
   Work work{.is_shared = shows_other_threads(stretch.calls)};
   for (const auto& [function, instructions] : stretch.own) {
     work.instructions += instructions;
-    if (!left_out.contains(function)) work.functions[shown_name(function, stretch.objects[function])] += instructions;
+    if (!left_out.contains(function)) work.functions[shown_name(function, stretch.calls)] += instructions;
   }
   for (const Call& call : stretch.calls) {
     if (left_out.contains(call.caller) || !left_out.contains(call.callee)) continue;
     work.instructions -= call.instructions;
     if (!is_allocator(call.callee)) continue;
     work.allocator_instructions += call.instructions;
-    work.allocator_callers[shown_name(call.caller, stretch.objects[call.caller])] += call.count;
+    work.allocator_callers[shown_name(call.caller, stretch.calls)] += call.count;
   }
   return work;
 }
