@@ -170,10 +170,9 @@ std::string credited(const Summary* summary) {
 
 std::string outcome_of(const ShapeContest& contest) {
   const Summary& best = *contest.smallest.front();
-  const std::string smallest =
-      fmt::format("{} {} {}{}", listed(mapped(contest.smallest, credited)),
-                  contest.smallest.size() > 1 ? "tie, within 1% of" : "is the smallest here, with",
-                  amount(best, kParameterCount), over_bound(best, column::parameters_over_bound));
+  std::string smallest = fmt::format("{} {} {}{}", listed(mapped(contest.smallest, credited)),
+                                     contest.smallest.size() > 1 ? "tie, within 1% of" : "is the smallest here, with",
+                                     amount(best, kParameterCount), over_bound(best, column::parameters_over_bound));
   if (contest.papers == nullptr || contest.papers == &best) return smallest;
   return fmt::format("{}; {} has {}{}", smallest, credited(contest.papers), shown(*contest.papers, column::parameters),
                      over_bound(*contest.papers, column::parameters_over_bound));
