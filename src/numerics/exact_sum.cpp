@@ -20,7 +20,7 @@ void ExactSum::add(double value, std::int64_t exponent) {
   terms_.push_back({static_cast<std::int64_t>(fraction * 0x1p53), exponent + own_exponent - kMantissaBits});
 }
 
-long double ExactSum::take() {
+long double ExactSum::take(long double limit) {
   // From the largest down, the integer sum either cancels or soon dwarfs what is left, so it never needs many bits.
   std::sort(terms_.begin(), terms_.end(), [](const Term& a, const Term& b) { return a.exponent > b.exponent; });
   boost::multiprecision::int256_t sum = 0;
@@ -35,8 +35,8 @@ long double ExactSum::take() {
     exponent = term.exponent;
   }
   terms_.clear();
-  const auto scale = static_cast<int>(std::clamp<std::int64_t>(exponent, -20000, 100));
-  return std::clamp(std::ldexp(sum.convert_to<long double>(), scale), -kSaturated, kSaturated);
+  const auto scale = static_cast<int>(std::clamp<std::int64_t>(exponent, -20000, 16000));
+  return std::clamp(std::ldexp(sum.convert_to<long double>(), scale), -limit, limit);
 }
 
 }  // namespace beliefbench

@@ -12,8 +12,8 @@ class ExactSum {
   static constexpr long double kSaturated = 1e5L;
 
   void add(double value, std::int64_t exponent = 0);
-  /// The sum, clipped to +-kSaturated, with a relative error of at most two roundings of a long double. Starts anew.
-  long double take();
+  /// The sum, clipped to +-limit, with a relative error of at most two roundings of a long double. Starts anew.
+  long double take(long double limit = kSaturated);
 
  private:
   struct Term {

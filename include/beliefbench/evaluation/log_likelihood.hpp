@@ -43,8 +43,8 @@ struct LogLikelihoods {
   std::optional<double> log_partition;
   /// A proven bound on the error of each of those figures. Infinite if some figure could be anything.
   double log_error_bound = 0;
-  /// What was summed over: "hidden", "visible" or "outputs" of a lone RBM; "hidden" or "terms" for directed layers, with
-  /// evaluate()'s methods before a "+" if it gave the last hidden layer; or those alone if it gave the kernel.
+  /// What was summed over: "hidden", "visible" or "outputs" of a lone RBM; "hidden" or "terms" for directed layers,
+  /// with evaluate()'s methods before a "+" if it gave the last hidden layer; or those alone if it gave the kernel.
   std::string method;
 };
 
