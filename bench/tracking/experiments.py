@@ -91,7 +91,7 @@ def run_comparisons(experiment: str, options: argparse.Namespace) -> None:
         start = time.monotonic()
         done = subprocess.run(command, capture_output=True, text=True)
         seconds = time.monotonic() - start
-        if done.returncode not in (0, 1):
+        if done.returncode not in (0, 1, 3):
             sys.exit(done.stderr)
         save(path, {"seconds": seconds, "exit_code": done.returncode, "comparison": json.loads(done.stdout)})
         print(f"{path.stem}: exit {done.returncode} after {seconds:.1f} s", file=sys.stderr)

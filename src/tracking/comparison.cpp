@@ -64,7 +64,7 @@ void settle(Finding& finding, const FileNoise& noise, double waited, double leve
   const double worse = worse_sign(finding.after.quantity);
   const double limit = std::log1p(finding.threshold);
   const double change = finding.log_ratio.estimate;
-  const double bar = noise.bar() + waited;
+  const double bar = finding.swing_bar = noise.bar() + waited;
   const std::size_t fewer = finding.repetitions();
   if (noise.common_move() * change > limit + waited) {
     finding.verdict = worse * change > 0 ? Verdict::kSlower : Verdict::kFaster;

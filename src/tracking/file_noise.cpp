@@ -105,11 +105,12 @@ FileNoise::FileNoise(const std::vector<Finding>& cases, double alpha) {
   const double usual_deviation = lower_quantile(deviations, 0.5);
   scatter_ = std::max({kLeastScatter, spread, usual_deviation});
 
-  // Swings between the files: changes that are too large for scatter, and yet that no test confirms.
+  // Few repetitions show no swing, but a change that is too large for scatter, and too small for the test, is one.
   double swing = within;
   for (std::size_t index = 0; has_many && index < cases.size(); ++index) {
     const double size = std::abs(changes[index]);
-    if (size > std::max({swing, kMostDrift, kDeviationsInASwing * deviations[index]}) &&
+    if (cases[index].repetitions() < kFewestForAnInterval &&
+        size > std::max({swing, kMostDrift, kDeviationsInASwing * deviations[index]}) &&
         p_value(cases[index], std::copysign(1, worse * changes[index])) * static_cast<double>(cases.size()) > alpha)
       swing = size;
   }

@@ -61,10 +61,10 @@ std::optional<Finding> growth_finding(const FamilyKey& key, const Family& family
   const bool is_worse = is_regression(largest.verdict);
   if (!is_worse && largest.verdict != Verdict::kFaster && largest.verdict != Verdict::kBetter) return {};
 
-  // A machine that changes its speed bends timings by up to a factor of three, but in steps and not along a line.
-  const auto [offset, change, straightness] =
-      boost::math::statistics::simple_ordinary_least_squares_with_R_squared(sizes, changes);
-  const double least_tilt = !is_noisy(largest.after.quantity) ? 0 : std::log(straightness > 0.99 ? 1.5 : 3);
+  // An unsteady machine can tilt timings by a swing at each end, which is a factor of up to five.
+  const double change = fitted_slope(sizes, changes);
+  const double least_tilt =
+      is_noisy(largest.after.quantity) ? std::clamp(3 * largest.swing_bar, std::log(2), std::log(5)) : 0;
   if (std::copysign(1, changes.back()) * change < std::max(kLeastExponentChange, least_tilt / span)) return {};
   // One odd case at either end is no trend.
   for (const std::size_t first : {0, 1}) {

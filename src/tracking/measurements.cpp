@@ -91,6 +91,10 @@ std::vector<MeasuredCase> pooled(std::vector<MeasuredCase> cases) {
         all.metrics.push_back(metric);
       } else if (are_alike(known->quantity, metric.quantity)) {
         pool_metric(*known, metric);
+      } else if (metric.use == Metric::kOnRequest && is_noisy(metric.quantity) != is_noisy(known->quantity)) {
+        // A counter that is steady in one file has no noise in the others.
+        if (is_noisy(known->quantity)) known->quantity = metric.quantity;
+        pool_metric(*known, metric);
       } else {
         throw InputError("'" + each.name + "' cannot be pooled: its unit, direction or kind differs between the files");
       }

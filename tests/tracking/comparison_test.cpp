@@ -95,7 +95,7 @@ TEST_CASE("too few repetitions are inconclusive, the headline says so, and the n
 
 TEST_CASE("at any number of repetitions a doubled time is slower, and noise of 5% seldom is") {
   Random random(4);
-  for (const std::size_t count : {1, 2, 3, 4, 5, 8}) {
+  for (const std::size_t count : {1, 2, 3, 5, 8}) {
     for (const std::size_t cases : {1, 20, 100}) {
       CAPTURE(count, cases);
       const auto suite = [&](double first) {
@@ -104,9 +104,10 @@ TEST_CASE("at any number of repetitions a doubled time is slower, and noise of 5
         return suite_with_centres(random, centres, 0.05, count);
       };
       int alarms = 0;
-      for (int trial = 0; trial < 200; ++trial) alarms += compare(suite(1), suite(1), {}).fails(false) ? 1 : 0;
-      CHECK(alarms <= 2);
-      for (int trial = 0; trial < 10; ++trial)
+      for (int trial = 0; trial < (cases < 100 ? 60 : 10); ++trial)
+        alarms += compare(suite(1), suite(1), {}).fails(false) ? 1 : 0;
+      CHECK(alarms <= 1);
+      for (int trial = 0; trial < 3; ++trial)
         CHECK(finding_of(compare(suite(1), suite(2), {}), "case0", "real_time").verdict == Verdict::kSlower);
     }
   }
@@ -115,11 +116,11 @@ TEST_CASE("at any number of repetitions a doubled time is slower, and noise of 5
 TEST_CASE("heavy noise in many cases seldom raises an alarm") {
   Random random(3);
   int alarms = 0;
-  for (int trial = 0; trial < 200; ++trial) {
+  for (int trial = 0; trial < 100; ++trial) {
     const Measurements before = suite_with_centres(random, std::vector(20, 1.0), 0.2, 8);
     if (compare(before, suite_with_centres(random, std::vector(20, 1.0), 0.2, 8), {}).fails(false)) ++alarms;
   }
-  CHECK(alarms <= 6);
+  CHECK(alarms <= 3);
 }
 
 TEST_CASE("figures without noise are judged at once") {

@@ -150,6 +150,13 @@ TEST_CASE("a counter without noise is judged from one sample, from 0 too, and in
   CHECK(verdict("latency", "1.2345678901234567", "1.4345678901234567") == Verdict::kInconclusive);
 }
 
+TEST_CASE("a counter that looks steady in only one file can be pooled") {
+  const auto with = [](const std::string& value) {
+    return parse_rows(R"({"name": "a", "real_time": 1, "allocs": )" + value + "}").cases.at(0);
+  };
+  CHECK(pooled({with("0.3333333333333333"), with("0"), with("0")}).at(0).find("allocs")->typical() == 0);
+}
+
 TEST_CASE("CPU time stands in only where it covers the work") {
   const auto stands_in = [](const std::string& name) {
     return !parse_rows(R"({"cpu_time": 1, "name": ")" + name + "\"}")

@@ -33,6 +33,7 @@ struct Finding {
   bool is_listed = true;  ///< Otherwise only JSON has it.
   /// True if twice the old value would have been a regression. It matters only if the verdict is inconclusive.
   bool sees_doubling = false;
+  double swing_bar = 0;  ///< The logarithm of the least change that the machine's swings cannot be blamed for.
   bool is_counted_in_family = false;  ///< A finding on its family's growth stands for it.
 
   /// True if statistics are to judge it.
