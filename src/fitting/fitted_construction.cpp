@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <limits>
 #include <memory>
 #include <utility>
@@ -7,7 +8,8 @@
 #include "beliefbench/fitting/fit.hpp"
 #include "beliefbench/model/errors.hpp"
 #include "fitting/architecture.hpp"
-#include "fitting/search.hpp"
+#include "fitting/plans.hpp"
+#include "fitting/wide/sample_loss.hpp"
 
 namespace beliefbench {
 namespace {
@@ -30,11 +32,21 @@ class FittedConstruction final : public PureConstruction {
     blueprint.universal = false;
     blueprint.note = "fitted, not universal: its error is the least that a local search found";
     blueprint.build_bytes = fitting::trial_bytes(shape);
+    blueprint.takes_samples = fitting::summed_units(shape).has_value();
     return blueprint;
   }
 
   BuiltNetwork build(const Kernel& target, const BuildOptions& options) const override {
-    const Blueprint planned = blueprint(target.k(), target.n());
+    return fitted(target, blueprint(target.k(), target.n()), options);
+  }
+
+  BuiltNetwork build_from_samples(const Samples& samples, const BuildOptions& options) const override {
+    return fitted(samples, blueprint(samples.k, samples.n()), options);
+  }
+
+ private:
+  template <class Target>
+  BuiltNetwork fitted(const Target& target, const Blueprint& planned, const BuildOptions& options) const {
     const std::int64_t parameters = planned.size.parameters;
     if (options.budget && parameters > *options.budget) {
       throw Unsupported(
@@ -44,11 +56,12 @@ class FittedConstruction final : public PureConstruction {
     settings.seed = options.seed;
     settings.tolerance = options.tolerance;
     settings.validation = options.validation;
+    settings.validation_samples = options.validation_samples;
     settings.max_seconds = options.max_seconds.value_or(settings.max_seconds);
     settings.max_bytes = options.max_bytes.value_or(settings.max_bytes);
     FitResult result = fit(name(), target, settings);
     std::string remark = result.remark;
-    if (options.validation != nullptr) {
+    if (!std::isnan(result.validation_log_likelihood)) {
       remark += fmt::format("{}validation chose weight decay {:g} and step {} (log-likelihood {:.5f})",
                             remark.empty() ? "" : "; ", result.weight_decay, result.iteration,
                             result.validation_log_likelihood);
@@ -58,7 +71,6 @@ class FittedConstruction final : public PureConstruction {
             result.cut_short_by};
   }
 
- private:
   fitting::Architecture architecture_;
 };
 

@@ -1,35 +1,24 @@
 #pragma once
 
-#include <limits>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "beliefbench/model/kernel.hpp"
+#include "fitting/loss.hpp"
 #include "fitting/shape.hpp"
 #include "fitting/stage.hpp"
 
 namespace beliefbench::fitting {
 
-struct Figures {
-  /// The mean over inputs of KL(target || network).
-  double kl = std::numeric_limits<double>::quiet_NaN();
-  /// The largest total variation in a row.
-  double tv = std::numeric_limits<double>::quiet_NaN();
-  /// In nats a sample.
-  double validation_log_likelihood = std::numeric_limits<double>::quiet_NaN();
-};
-
 /// The KL of a network from a target and its exact gradient, by summing over the states of each layer in turn. Under an
 /// RBM the network's kernel is its joint conditioned on y, and the distribution of y is left free.
-///
-/// It holds its own working memory, so each thread needs its own.
-class Objective {
+class Objective final : public Loss {
  public:
   /// `validation` may be null.
   Objective(const Shape& shape, const Kernel& target, const Kernel* validation, const Checkpoint& checkpoint);
 
-  Figures evaluate(std::span<const double> parameters, std::span<double> gradient);
+  Figures evaluate(std::span<const double> parameters, std::span<double> gradient) override;
 
  private:
   /// A state that the target or the validation counts hold.

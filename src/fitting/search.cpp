@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <memory>
 #include <mutex>
 #include <tuple>
 #include <utility>
@@ -37,9 +38,8 @@ struct Entry {
 
 class Search {
  public:
-  Search(const SearchPlan& plan, const Kernel& target, const FitOptions& options)
+  Search(const SearchPlan& plan, const FitOptions& options)
       : plan_(plan),
-        target_(target),
         options_(options),
         decayed_(weight_mask(plan.shape)),
         decays_(static_cast<int>(plan.weight_decays.size())),
@@ -71,20 +71,16 @@ class Search {
   }
 
  private:
-  /// Weights of about unit size: from tiny ones the hidden units hardly differ, and the descent stalls.
   std::vector<double> start_of(int restart) const {
-    std::vector<double> parameters = plan_.start;
-    if (!parameters.empty() && restart == 0) return parameters;
-    parameters.resize(decayed_.size());
+    std::vector<double> parameters = plan_.centre;
+    if (plan_.centre_was_given && restart == 0) return parameters;
     Random random(Random(options_.seed).bits() + static_cast<std::uint64_t>(restart));
-    for (double& parameter : parameters) parameter += random.normal();
+    for (double& parameter : parameters) parameter += plan_.spread * random.normal();
     return parameters;
   }
 
   void run_trials(int first, int end) {
-    const double fitting_in_memory = std::max(1.0, options_.max_bytes / trial_bytes(plan_.shape));
-    const auto workers =
-        static_cast<std::size_t>(std::min<double>(std::min(thread_count(), end - first), fitting_in_memory));
+    const auto workers = static_cast<std::size_t>(std::min(plan_.side_by_side, end - first));
     std::atomic<int> next = first;
     parallel_for(workers, [&](std::size_t) {
       try {
@@ -107,12 +103,13 @@ class Search {
       checkpoint();
     };
     // Validation chooses the decay itself, and weights that were given should stay near where they are.
-    const bool warms_up = options_.validation == nullptr && (plan_.start.empty() || restart > 0);
-    const TrialSettings settings{entry.weight_decay, decayed_, plan_.iterations, options_.tolerance, warms_up, on_step};
-    Objective objective(plan_.shape, target_, options_.validation, checkpoint);
+    const bool warms_up = !plan_.validates && (!plan_.centre_was_given || restart > 0);
+    const TrialSettings settings{entry.weight_decay, decayed_, plan_.iterations, options_.tolerance,
+                                 plan_.stall_share,  warms_up, on_step};
+    const std::unique_ptr<Loss> loss = plan_.make_loss(checkpoint);
     bool finished = true;
     try {
-      entry.ran_out_of_steps = run_trial(objective, settings, entry.candidate);
+      entry.ran_out_of_steps = run_trial(*loss, settings, entry.candidate);
     } catch (const TrialEnded&) {
       finished = false;
     }
@@ -159,7 +156,6 @@ class Search {
   }
 
   const SearchPlan& plan_;
-  const Kernel& target_;
   const FitOptions& options_;
   const Stopwatch stopwatch_;
   const std::vector<double> decayed_;
@@ -182,14 +178,14 @@ class Search {
 
 }  // namespace
 
-double trial_bytes(const Shape& shape) {
+double descent_bytes(const Shape& shape) {
   // L-BFGS's history, and about a dozen working copies of the parameters.
   constexpr double kBytesPerParameter = (2 * kLbfgsHistory + 12) * sizeof(double);
-  return objective_bytes(shape) + kBytesPerParameter * static_cast<double>(size_of(shape).parameters);
+  return kBytesPerParameter * static_cast<double>(size_of(shape).parameters);
 }
 
-FitResult search(const SearchPlan& plan, const Kernel& target, const FitOptions& options) {
-  return Search(plan, target, options).run();
+FitResult search(const SearchPlan& plan, const FitOptions& options) {
+  return Search(plan, options).run();
 }
 
 }  // namespace beliefbench::fitting

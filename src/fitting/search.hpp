@@ -1,8 +1,11 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <vector>
 
 #include "beliefbench/fitting/fit.hpp"
+#include "fitting/loss.hpp"
 #include "fitting/shape.hpp"
 
 namespace beliefbench::fitting {
@@ -10,17 +13,26 @@ namespace beliefbench::fitting {
 /// What a fit will try, with every default filled in.
 struct SearchPlan {
   Shape shape;
-  /// The weights of restart 0, or nothing if all starts are random.
-  std::vector<double> start;
+  std::function<std::unique_ptr<Loss>(const Checkpoint&)> make_loss;
+  /// Whether the loss gives a validation likelihood.
+  bool validates = false;
+  /// The most trials to run side by side. With one, the threads are left to its loss.
+  int side_by_side = 1;
+  /// Each start is these weights plus normal noise of this spread, except that restart 0 has none if they were given.
+  std::vector<double> centre;
+  double spread = 1;
+  bool centre_was_given = false;
   int restarts = 0;
   int iterations = 0;
+  /// See TrialSettings.
+  double stall_share = 0;
   std::vector<double> weight_decays;
 };
 
-/// The memory that one trial takes.
-double trial_bytes(const Shape& shape);
+/// The memory that one trial takes beside its loss.
+double descent_bytes(const Shape& shape);
 
 /// Tries restart 0 under every weight decay and the other restarts under the one that won, and returns the best.
-FitResult search(const SearchPlan& plan, const Kernel& target, const FitOptions& options);
+FitResult search(const SearchPlan& plan, const FitOptions& options);
 
 }  // namespace beliefbench::fitting

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <span>
 
 #include "beliefbench/model/kernel.hpp"
+#include "fitting/loss.hpp"
 
 namespace beliefbench::fitting {
 
@@ -16,9 +16,6 @@ struct Level {
   std::span<double> mass;
   std::span<double> flow;
 };
-
-/// Called now and then during a long sum, which it may end by throwing.
-using Checkpoint = std::function<void()>;
 
 /// One step from a level to the next, differentiated in reverse.
 class Stage {

@@ -8,9 +8,7 @@
 namespace beliefbench::fitting {
 namespace {
 
-// A descent has stalled if this many steps take less than this share off the loss.
 constexpr int kStallSteps = 100;
-constexpr double kStallShare = 1e-5;
 // The steps allowed without a better validation loss.
 constexpr int kPatience = 150;
 // Leaves the evaluator room for its bound, so that it too finds the tolerance met.
@@ -22,8 +20,8 @@ constexpr int kWarmUpSteps = 200;
 
 class Trial {
  public:
-  Trial(Objective& objective, const TrialSettings& settings, Candidate& best)
-      : objective_(objective), settings_(settings), best_(best), point_(best.parameters) {}
+  Trial(Loss& loss, const TrialSettings& settings, Candidate& best)
+      : loss_(loss), settings_(settings), best_(best), point_(best.parameters) {}
 
   bool run() {
     const int warm_up_steps = settings_.warms_up ? std::min(kWarmUpSteps, settings_.iterations / 5) : 0;
@@ -47,7 +45,7 @@ class Trial {
       point_.assign(point.begin(), point.end());
       if (!consider_point()) return false;
       if (step % kStallSteps == 0) {
-        if (earlier_loss - value <= kStallShare * value) return false;
+        if (earlier_loss - value <= settings_.stall_share * value) return false;
         earlier_loss = value;
       }
       return step < steps;
@@ -55,7 +53,7 @@ class Trial {
   }
 
   double loss_under(double decay, std::span<const double> point, std::span<double> gradient) {
-    figures_ = objective_.evaluate(point, gradient);
+    figures_ = loss_.evaluate(point, gradient);
     half_squares_ = 0;
     for (std::size_t index = 0; index < point.size(); ++index) {
       const double weight = settings_.decayed[index] * point[index];
@@ -76,7 +74,7 @@ class Trial {
     return validates ? iteration_ - best_.iteration < kPatience : !meets_tolerance;
   }
 
-  Objective& objective_;
+  Loss& loss_;
   const TrialSettings& settings_;
   Candidate& best_;
   std::vector<double> point_;
@@ -88,8 +86,8 @@ class Trial {
 
 }  // namespace
 
-bool run_trial(Objective& objective, const TrialSettings& settings, Candidate& best) {
-  return Trial(objective, settings, best).run();
+bool run_trial(Loss& loss, const TrialSettings& settings, Candidate& best) {
+  return Trial(loss, settings, best).run();
 }
 
 }  // namespace beliefbench::fitting

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "fitting/objective.hpp"
+#include "fitting/loss.hpp"
 
 namespace beliefbench::fitting {
 
@@ -25,6 +25,8 @@ struct TrialSettings {
   std::span<const double> decayed;
   int iterations = 0;
   double tolerance = 0;
+  /// A descent has stalled if 100 steps take less than this share off the loss.
+  double stall_share = 0;
   /// Whether the first steps are taken under a little more decay, which helps a random start.
   bool warms_up = false;
   /// Called at each step with its number and the best candidate so far. It may end the trial by throwing.
@@ -34,6 +36,6 @@ struct TrialSettings {
 /// Descends from the parameters of `best`, and keeps the best candidate there, so that it survives an exception. Ends
 /// at the limit on iterations, within the tolerance, or when the loss or the validation loss has stopped falling.
 /// Returns true in the first case.
-bool run_trial(Objective& objective, const TrialSettings& settings, Candidate& best);
+bool run_trial(Loss& loss, const TrialSettings& settings, Candidate& best);
 
 }  // namespace beliefbench::fitting

@@ -11,6 +11,7 @@
 #include "beliefbench/constructions/registry.hpp"
 #include "beliefbench/model/kernel.hpp"
 #include "beliefbench/model/network.hpp"
+#include "beliefbench/samples/samples.hpp"
 
 namespace beliefbench {
 
@@ -27,7 +28,7 @@ struct FitProgress {
 };
 
 struct FitOptions {
-  /// The number of starts: by default 20 from random weights, and 1 from a network.
+  /// The number of starts: by default 20 from random weights (4 on samples), and 1 from a network.
   std::optional<int> restarts;
   /// The most steps of L-BFGS in one trial: by default 2000.
   std::optional<int> iterations;
@@ -35,7 +36,7 @@ struct FitOptions {
   /// The first trial to come well within this total variation ends the fit. Not used with validation counts.
   double tolerance = 1e-6;
   /// Each adds decay / 2 times the sum of the squared weights, biases aside, to the KL. It takes validation counts to
-  /// choose among several. By default there is none, or a range to choose from if there are such counts.
+  /// choose among several. docs/fitting.md has the defaults.
   std::vector<double> weight_decays;
   /// Held-out counts in the target's shape. They choose the weight decay, the step to stop at, and the restart.
   const Kernel* validation = nullptr;
@@ -47,6 +48,8 @@ struct FitOptions {
   std::function<void(const FitProgress&)> on_progress;
   /// Asked often, from any thread. Once it answers true, the fit settles as if time were up.
   std::function<bool()> stop_requested;
+  /// In place of `validation`, for a fit to samples.
+  const Samples* validation_samples = nullptr;
 };
 
 struct FitResult {
@@ -73,6 +76,12 @@ FitResult fit(std::string_view architecture, const Kernel& target, const FitOpti
 
 /// The same for a network of any shape. The first start is its weights, and any others add noise to them.
 FitResult fit(const Network& start, const Kernel& target, const FitOptions& options = {});
+
+/// The same for "rbm:M" or "shallow:M" on samples of any width, by summing over the hidden states alone. They maximise
+/// the mean log-likelihood of slightly smoothed outputs, one trial at a time on all threads, and take no tolerance.
+/// Other shapes are Unsupported.
+FitResult fit(std::string_view architecture, const Samples& samples, const FitOptions& options = {});
+FitResult fit(const Network& start, const Samples& samples, const FitOptions& options = {});
 
 /// "shallow:M", "rbm:M" and "dbn:LAYERS".
 std::vector<std::string> architecture_forms();
