@@ -1,10 +1,11 @@
 # The programs behind the figures in docs/tracking.md and docs/history.md. None is installed.
 
-foreach(name simulated_histories simulated_pull_requests)
+foreach(name simulated_histories simulated_pull_requests replayed_runs)
   add_executable(beliefbench_${name} ${name}.cpp)
   beliefbench_configure(beliefbench_${name})
   target_link_libraries(beliefbench_${name} PRIVATE beliefbench fmt::fmt)
 endforeach()
+target_include_directories(beliefbench_replayed_runs PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 
 # The suite's own objects, linked so that calls to one kernel go through planted_slowdown.cpp.
 set(kernel _ZN11beliefbench10evaluation14apply_channelsESt4spanIdLm18446744073709551615EES1_IKNS0_7ChannelELm18446744073709551615EE)

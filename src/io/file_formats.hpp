@@ -20,7 +20,7 @@ inline FileFormat results_format() {
 }
 
 inline FileFormat history_format() {
-  return {"beliefbench-history", 1};
+  return {"beliefbench-history", 2};
 }
 
 /// The one format that is not HDF5.

@@ -106,7 +106,7 @@ def test_more_work_is_found_and_named_and_dearer_untimed_code_is_not(beliefbench
     assert "timed_work" in beliefbench("compare h.h5 new.json", code=1).stdout
     beliefbench("history check h.h5")
     beliefbench("history add h.h5 new.json --commit two")
-    assert "plain" in beliefbench("history check h.h5", code=1).stdout
+    assert "timed_work" in beliefbench("history check h.h5", code=1).stdout
     assert "instructions" in beliefbench("history show h.h5").stdout
 
 

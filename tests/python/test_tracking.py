@@ -210,7 +210,7 @@ def test_a_kind_of_figure_from_a_later_release_is_kept_and_shown_but_not_judged(
     beliefbench("history add history.h5 now.json --commit c9 --machine other")
     with h5py.File(tmp_path / "history.h5") as file:
         assert list(file["series/kind"].asstr()).count("entropy") == 1
-    assert "1 series cannot be judged: this version does not know" in beliefbench("history check history.h5").stdout
+    assert "1 case cannot be judged: this version does not know" in beliefbench("history check history.h5").stdout
     shown = json.loads(beliefbench("history show history.h5 --metric real_time --format json").stdout)
     assert len(shown["rows"]) == 11
     beliefbench("history report history.h5")

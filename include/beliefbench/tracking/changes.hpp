@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "beliefbench/tracking/measurements.hpp"
@@ -20,13 +22,22 @@ struct Change {
   Shape shape = kStep;
   std::size_t from = 0;  ///< The last point at the old level.
   std::size_t to = 0;    ///< The first point at the new one.
-  double before = 0;
+  double before = 0;     ///< Each level is the value of one of its points.
   double after = 0;
   bool worse = true;
-  bool recovered = false;  ///< The newest points are back at the old level.
+  bool recovered = false;   ///< Later points came back to the old level.
+  std::string excuse = {};  ///< Any other reason why it is no alarm.
 
   const char* shape_name() const { return shape == kStep ? "step" : shape == kCreep ? "creep" : "unconfirmed"; }
-  bool is_alarm() const { return worse && !recovered && shape != kUnconfirmed; }
+  bool is_alarm() const { return worse && !recovered && excuse.empty() && shape != kUnconfirmed; }
+};
+
+/// Points that stood out from the level on both sides of them.
+struct Swing {
+  std::size_t first = 0;  ///< The ranks of its first and last commits.
+  std::size_t last = 0;
+  std::size_t length = 0;
+  double size = 0;  ///< The logarithm of its ratio to that level, positive if it was worse.
 };
 
 struct Trend {
@@ -43,6 +54,7 @@ struct Trend {
   std::optional<double> hidden_step = {};
   /// Points that were worse by more than the threshold and the noise, for too few commits to be a step.
   std::vector<std::size_t> spikes = {};
+  std::vector<Swing> swings = {};
 };
 
 struct TrendOptions {
@@ -51,13 +63,27 @@ struct TrendOptions {
   std::size_t since = 0;  ///< Changes up to this point are left out, though their points still inform the fit.
 };
 
-/// A new level counts once this many points have it; fewer are a spike.
+/// Positive values with noise, oldest first.
+struct NoisySeries {
+  std::vector<double> values = {};
+  std::vector<std::size_t> ranks = {};  ///< Of their commits.
+  double worse_sign = 1;                ///< -1 if more is better.
+  TrendOptions options = {};
+
+  /// A logarithm that rises as the figure gets worse.
+  double cost(std::size_t index) const { return worse_sign * std::log(values[index]); }
+  std::vector<double> costs() const;
+};
+
+/// A new level counts once this many points have it, unless it is too far from the old one to be a spike.
 inline constexpr std::size_t kFewestInLevel = 3;
 inline constexpr std::size_t kFewestForTrend = 2 * kFewestInLevel;
 /// A point that is this many times the noise from its neighbours is a spike.
 inline constexpr double kSpikeDeviations = 4;
 
-/// Steps and creep in positive values with noise.
+/// Steps and creep in series of one clock on one machine, each of which tells about the noise of the others.
+std::vector<Trend> noisy_trends(std::span<const NoisySeries> all);
+/// The same for a series on its own.
 Trend noisy_trend(std::span<const double> values, bool more_is_better, const TrendOptions& options);
 
 }  // namespace beliefbench::tracking

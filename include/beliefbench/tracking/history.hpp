@@ -22,6 +22,8 @@ struct History {
     std::int64_t time = 0;  ///< Seconds since 1970, which order the commits.
     std::string source;
     std::string toolchain;
+    std::string context = {};  ///< That of the measurements, as a JSON object.
+    double megahertz = kUnknown;
   };
   /// It keeps the file's words, so that a kind of figure from a later release is written back as it was.
   struct Series {
@@ -32,6 +34,8 @@ struct History {
     std::string kind = {};
     std::string unit = {};
     std::string better = {};
+    std::string stands_in_for = {};  ///< For a CPU time, the names of its wall times, with commas between.
+    std::int64_t on_request = 0;     ///< 1 if it was kept only to stand in for those.
 
     using Key = std::array<std::string, 6>;
     /// A case may change its name, and stay the same series.
@@ -39,6 +43,7 @@ struct History {
     /// Neither way is better if the words are unknown.
     Quantity quantity() const;
     void describe(const Quantity& quantity);
+    std::vector<std::string> wall_times() const;
   };
   struct Value {
     std::int64_t entry = 0;
@@ -69,7 +74,8 @@ struct Placement {
   bool pool = false;  ///< The files repeat the measurement of one commit: a figure is the median of them all.
 };
 
-/// Adds the typical value of each figure that the criteria select, and returns their number.
+/// Adds the typical value of each figure that the criteria select, and of the CPU times that stand in for those.
+/// Returns their number.
 std::size_t add_measurements(History& history, const Measurements& measurements, const Placement& placement,
                              const Criteria& criteria);
 

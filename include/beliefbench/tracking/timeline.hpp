@@ -15,12 +15,16 @@ struct HistoryQuery {
   std::string machine = {};  ///< Empty for all, each on its own.
   std::string since = {};    ///< Changes up to this commit are accepted.
   std::size_t last = 1000;   ///< How many of each series' newest commits to use.
+  std::string base = {};     ///< Later commits are left out.
+  /// Each clock is judged as it was measured. Otherwise CPU time is judged in the cases that waited for a core, and
+  /// their wall time only for what that and the load do not explain.
+  bool raw_clocks = false;
 };
 
 /// One figure of one case on one machine.
 struct Timeline {
   struct Point {
-    History::Entry entry;
+    History::Entry entry;  ///< Without its context.
     std::size_t rank = 0;  ///< Its commit's place among all of the history.
     double value = kUnknown;
     double bound = 0;
@@ -34,6 +38,7 @@ struct Timeline {
   Trend trend = {};
   /// If the machine's newest commits lack this figure, the first that does, unless the query accepts that.
   std::optional<Point> missing_from = {};
+  bool waited = false;  ///< True for a wall time that was judged with an allowance for load.
 
   std::vector<double> values() const;
   bool has_alarm() const;

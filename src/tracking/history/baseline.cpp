@@ -2,111 +2,19 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
 #include <utility>
 
 #include "beliefbench/tracking/history_report.hpp"
-#include "tracking/significance.hpp"
+#include "tracking/history/recent_level.hpp"
 #include "tracking/wording.hpp"
 
 namespace beliefbench::tracking {
 namespace {
 
 constexpr std::size_t kUsualBaselineCommits = 100;
-
-/// Where a timing has stood since its last step.
-struct RecentLevel {
-  const Timeline* timeline = nullptr;
-  std::vector<double> values = {};  ///< Of the commits at that level, without the spikes.
-  /// Each spike that is over, by its first commit: the logarithm of its ratio to the level of the day.
-  std::map<std::size_t, double> spikes = {};
-};
-
-/// By the case's id and the figure's name.
-using RecentLevels = std::map<std::pair<std::string, std::string>, RecentLevel>;
-
-RecentLevel recent_level(const Timeline& timeline) {
-  const std::vector<double> values = timeline.values();
-  const Trend& trend = timeline.trend;
-  if (trend.fitted.empty()) return {&timeline, values};
-  RecentLevel recent{&timeline};
-  const auto stray_at = [&](std::size_t index) { return std::log(values[index] / trend.fitted[index]); };
-  const auto is_spike = [&](std::size_t index) { return std::abs(stray_at(index)) > kSpikeDeviations * trend.noise; };
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    if (is_spike(index) && index + kFewestInLevel <= values.size() && (index == 0 || !is_spike(index - 1)))
-      recent.spikes[timeline.points[index].rank] = stray_at(index);
-    // On a slope, only the last commits are at today's level.
-    const bool is_level = std::abs(std::log(trend.fitted[index] / trend.fitted.back())) <= trend.noise ||
-                          index + kFewestInLevel >= values.size();
-    if (index >= trend.starts.back() && is_level && !is_spike(index)) recent.values.push_back(values[index]);
-  }
-  if (recent.values.empty()) recent.values.push_back(trend.fitted.back());
-  return recent;
-}
-
-/// The new value is one more commit, so it has the noise of one however many repetitions it has, or its own if that
-/// is larger.
-LogRatio log_ratio_to_level(const Finding& finding, const Trend& trend) {
-  // Against an exact 1, a ratio is the new value's own logarithm and error.
-  const LogRatio own = independent_log_ratio({.samples = {1, 1}}, finding.after);
-  const double level_error = trend.noise / std::sqrt(static_cast<double>(finding.before.repetitions()));
-  return {own.estimate - std::log(central_value(finding.before)),
-          std::hypot(std::fmax(trend.noise, own.standard_error), level_error), trend.freedom};
-}
-
-/// The commits at which this timing had a spike of about the size of `change`. Spikes in several timings are the
-/// machine's habit and could strike any, so then they all count.
-std::size_t commits_with_like_spike(double change, const RecentLevel& own, const RecentLevels& levels) {
-  constexpr double kLikeShare = 0.75;
-  constexpr std::size_t kFewestForAHabit = 3;
-  const auto is_like = [&](const auto& spike) { return spike.second / change >= kLikeShare; };
-  std::set<std::size_t> commits;
-  std::size_t timings = 0;
-  for (const auto& [series, recent] : levels) {
-    if (std::ranges::any_of(recent.spikes, is_like)) ++timings;
-    for (const auto& spike : recent.spikes) {
-      if (is_like(spike)) commits.insert(spike.first);
-    }
-  }
-  return timings >= kFewestForAHabit ? commits.size() : std::ranges::count_if(own.spikes, is_like);
-}
-
-/// Why there can be no verdict, or nothing.
-std::string doubt_about(const Finding& finding, const RecentLevel& recent, const RecentLevels& levels) {
-  const std::size_t commits = recent.timeline->points.size();
-  if (commits < kFewestForAnInterval && finding.verdict == Verdict::kInconclusive)
-    return fmt::format("needs {} commits in the history, has {}", kFewestForAnInterval, commits);
-  if (finding.verdict == Verdict::kInconclusive)
-    return fmt::format("the noise is {}, going by {} commits", percent_text(finding.log_ratio.standard_error), commits);
-  const double limit = std::log1p(finding.threshold);
-  const double change = finding.log_ratio.estimate;
-  const auto direction = [&](double amount) { return amount > limit ? 1 : amount < -limit ? -1 : 0; };
-  const double newest = std::log(recent.timeline->points.back().value / central_value(finding.before));
-  if (direction(newest) != 0 && direction(change - newest) != direction(change)) {
-    return fmt::format("the history's newest commit is itself {} {} the others, which may be a step or a spike",
-                       percent_text(std::abs(std::expm1(newest))), newest > 0 ? "above" : "below");
-  }
-  // The noise leaves spikes out. One is forgiven, as is one in 25 commits.
-  const std::size_t spikes = finding.verdict == Verdict::kSame ? 0 : commits_with_like_spike(change, recent, levels);
-  if (spikes < 2 || 25 * spikes <= commits) return "";
-  return fmt::format("{} of the last {} commits had a spike about as large", spikes, commits);
-}
-
-void judge_against_levels(Comparison& comparison, const RecentLevels& levels) {
-  const auto level_of = [&](const Finding& each) -> auto& {
-    return levels.at({each.case_id, each.after.name});
-  };
-  const auto ratio = [&](const Finding& each) { return log_ratio_to_level(each, level_of(each).timeline->trend); };
-  const auto test = [&](const Finding& each, double sign) {
-    // Few commits say little about their noise, so there a large change can also stand out by its size.
-    return std::min(each.log_ratio.t_test_p(sign),
-                    level_of(each).timeline->trend.fitted.empty() ? size_p(each, sign) : 1);
-  };
-  for (Finding* finding : judge_timings(comparison, ratio, test)) {
-    finding->note = doubt_about(*finding, level_of(*finding), levels);
-    if (!finding->note.empty()) finding->verdict = Verdict::kInconclusive;
-  }
-}
 
 std::string machine_to_judge_on(const History& history, const std::string& source, const Measurements& after) {
   std::set<std::string> named;
@@ -115,10 +23,32 @@ std::string machine_to_judge_on(const History& history, const std::string& sourc
   for (const History::Entry& entry : history.entries) known.insert(entry.machine);
   if (named.size() == 1 && known.contains(*named.begin())) return *named.begin();
   named.erase("");
+  constexpr std::size_t kMostNamed = 4;
+  std::vector<std::string> shown(known.begin(), known.end());
+  shown.resize(std::min(shown.size(), kMostNamed));
   throw InputError(fmt::format(
-      "{} {}, and {} has the commits of '{}'; say with {} which to judge it against", after.source,
+      "{0} {1}, and {2} has the commits of '{3}'{4}; say with {5} which to judge it against. If only the host's name "
+      "changes, add all commits with one {5}",
+      after.source,
       named.empty() ? "does not name its machine" : fmt::format("was measured on '{}'", fmt::join(named, "' and '")),
-      source, fmt::join(known, "' and '"), field_name("machine")));
+      source, fmt::join(shown, "' and '"),
+      known.size() > shown.size() ? fmt::format(" and {} more", known.size() - shown.size()) : "",
+      field_name("machine")));
+}
+
+/// How the newest commit was built and measured. A commit may have been added from several files.
+Measurements circumstances_of(const History& history, const History::Entry& newest) {
+  Measurements all{.commit = newest.commit, .toolchain = newest.toolchain};
+  const auto entry = std::find_if(history.entries.rbegin(), history.entries.rend(), [&](const History::Entry& each) {
+    return each.commit == newest.commit && each.machine == newest.machine && each.source == newest.source;
+  });
+  if (entry == history.entries.rend()) return all;
+  const nlohmann::json context = nlohmann::json::parse(entry->context, nullptr, false);
+  for (const auto& item : context.items()) {
+    if (item.value().is_string()) all.context[item.key()] = item.value().get<std::string>();
+  }
+  all.megahertz = entry->megahertz;
+  return all;
 }
 
 /// Leaves out other formats, and what had already vanished, but for the cases that the file brings back.
@@ -134,8 +64,7 @@ void keep_relevant(std::vector<Timeline>& timelines, const Measurements& after) 
 }
 
 /// The history as the cases of a file. It holds the figures that its owner chose, so all of those are judged.
-std::vector<MeasuredCase> baseline_cases(const std::vector<Timeline>& timelines, const RecentLevels& levels,
-                                         const Measurements& after) {
+std::vector<MeasuredCase> baseline_cases(const std::vector<Timeline>& timelines, const Measurements& after) {
   std::vector<MeasuredCase> cases;
   std::map<std::string, std::size_t> places;
   for (const Timeline& timeline : timelines) {
@@ -146,7 +75,7 @@ std::vector<MeasuredCase> baseline_cases(const std::vector<Timeline>& timelines,
     const Timeline::Point& last = timeline.points.back();
     Metric& metric = is_status(timeline.quantity) ? metrics.front() : metrics.emplace_back();
     metric = {series.metric, timeline.quantity, Metric::kEverywhere, {last.value}, {}, last.bound, last.text};
-    if (is_noisy(metric.quantity)) metric.samples = levels.at({series.case_id, series.metric}).values;
+    if (is_noisy(metric.quantity)) metric.samples = values_since_step(timeline);
   }
   // If it has no timing of a case, the usual ones are listed as not judged.
   for (const MeasuredCase& each : after.cases) {
@@ -165,25 +94,29 @@ std::vector<MeasuredCase> baseline_cases(const std::vector<Timeline>& timelines,
 Comparison compare_with_history(const History& history, const std::string& source, const Measurements& after,
                                 const Criteria& criteria, const BaselineOptions& options) {
   if (after.cases.empty()) throw InputError(after.source + " has no case to judge");
-  // Not inside the braces below: if it throws there, GCC 12 destroys the filter twice.
+  // Not inside the braces below: if it throws there, GCC 12 destroys the criteria twice.
   const std::string machine = options.machine.empty() ? machine_to_judge_on(history, source, after) : options.machine;
-  const HistoryQuery query{.criteria = {.filter = criteria.filter, .alpha = criteria.alpha},
+  const HistoryQuery query{.criteria = {.alpha = criteria.alpha},
                            .machine = machine,
-                           .last = options.last.value_or(kUsualBaselineCommits)};
+                           .last = options.last.value_or(kUsualBaselineCommits),
+                           .base = options.base,
+                           .raw_clocks = true};
   std::vector<Timeline> timelines = analyse_history(history, query);
   keep_relevant(timelines, after);
-  RecentLevels levels;
   std::set<std::size_t> lengths;
   Timeline::Point newest;
   for (const Timeline& each : timelines) {
     if (each.points.back().rank >= newest.rank) newest = each.points.back();
-    if (is_noisy(each.quantity))
-      lengths.insert((levels[{each.series.case_id, each.series.metric}] = recent_level(each)).values.size());
+    if (is_noisy(each.quantity) && each.series.on_request == 0) lengths.insert(values_since_step(each).size());
   }
-  Measurements before{after.format, source, newest.entry.commit, newest.entry.toolchain};
-  before.cases = baseline_cases(timelines, levels, after);
+  Measurements before = circumstances_of(history, newest.entry);
+  before.format = after.format;
+  before.source = source;
+  before.cases = baseline_cases(timelines, after);
   Comparison comparison = match_cases(before, after, criteria);
-  judge_against_levels(comparison, levels);
+  judge_against_levels(comparison, timelines, criteria.metrics.empty());
+  // A history that keeps no timings was never meant to judge them, so it is not blind for lack of them.
+  for (Finding& each : comparison.findings) each.is_listed &= !lengths.empty() || !is_noisy(each.after.quantity);
   std::string& note =
       comparison.notes.emplace_back(fmt::format("The old side is the history of {} up to commit {} of {}.", machine,
                                                 short_commit(before.commit), format_date(newest.entry.time)));

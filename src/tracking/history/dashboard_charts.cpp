@@ -83,8 +83,8 @@ std::string change_size_text(const Timeline& timeline, const Change& change) {
 }
 
 Dashboard::Tone tone_of(const Change& change) {
+  if (change.recovered || !change.excuse.empty()) return Dashboard::kPlain;
   if (change.shape == Change::kUnconfirmed) return Dashboard::kDoubtful;
-  if (change.recovered) return Dashboard::kPlain;
   return change.worse ? Dashboard::kBad : Dashboard::kGood;
 }
 

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
 
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/text/parse.hpp"
@@ -81,17 +84,25 @@ std::size_t add_measurements(History& history, const Measurements& measurements,
   std::map<std::string, std::int64_t> entries;
   std::set<std::string> available;
   const std::size_t values_before = history.values.size();
+  const std::string context =
+      nlohmann::json(all.context).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   for (const MeasuredCase& each : all.cases) {
+    const auto is_chosen = [&](const std::string& name) {
+      const Metric* metric = each.find(name);
+      return metric != nullptr && criteria.selects(name, metric->quantity, metric->use == Metric::kEverywhere);
+    };
     for (const Metric& metric : each.metrics) {
       available.insert(metric.name);
       if (!criteria.filter.matches(each.name) || metric.repetitions() == 0) continue;
-      if (!criteria.selects(metric.name, metric.quantity, metric.use == Metric::kEverywhere)) continue;
+      if (!is_chosen(metric.name) && std::ranges::none_of(metric.stands_in_for, is_chosen)) continue;
       if (entries.try_emplace(each.machine, history.entries.size()).second)
-        history.entries.push_back({commit, each.machine, time, all.source, all.toolchain});
+        history.entries.push_back({commit, each.machine, time, all.source, all.toolchain, context, all.megahertz});
       History::Series series{each.id, each.name, metric.name, all.format};
       series.describe(metric.quantity);
       const auto [row, is_new] = rows.try_emplace(series.key(), history.series.size());
       if (is_new) history.series.push_back(series);
+      history.series[row->second].stands_in_for = joined(metric.stands_in_for, ",");
+      history.series[row->second].on_request = is_chosen(metric.name) ? 0 : 1;
       history.values.push_back({entries.at(each.machine), row->second, metric.typical(), metric.bound, metric.text});
     }
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "beliefbench/text/parse.hpp"
 #include "beliefbench/tracking/history.hpp"
 #include "io/file_formats.hpp"
 #include "io/table_file.hpp"
@@ -32,6 +33,9 @@ constexpr std::array kKinds{Kind{"time", Noise::kTiming, kSeconds},
                             Kind{"error", Noise::kRounding}};
 /// In the order of Better.
 constexpr std::array<std::string_view, 3> kDirections{"lower", "higher", "neither"};
+/// Those that a file of version 1 may lack.
+constexpr std::array<std::string_view, 7> kLaterColumns{"unit",       "better",  "format",   "stands_in_for",
+                                                        "on_request", "context", "megahertz"};
 
 /// Calls visit(group, column, rows, member) for each column of the file, in order.
 void for_each_column(auto& history, const auto& visit) {
@@ -43,6 +47,8 @@ void for_each_column(auto& history, const auto& visit) {
   visit("entries", "time", history.entries, &Entry::time);
   visit("entries", "source", history.entries, &Entry::source);
   visit("entries", "toolchain", history.entries, &Entry::toolchain);
+  visit("entries", "context", history.entries, &Entry::context);
+  visit("entries", "megahertz", history.entries, &Entry::megahertz);
   visit("series", "case_id", history.series, &Series::case_id);
   visit("series", "case", history.series, &Series::case_name);
   visit("series", "metric", history.series, &Series::metric);
@@ -50,6 +56,8 @@ void for_each_column(auto& history, const auto& visit) {
   visit("series", "unit", history.series, &Series::unit);
   visit("series", "better", history.series, &Series::better);
   visit("series", "format", history.series, &Series::format);
+  visit("series", "stands_in_for", history.series, &Series::stands_in_for);
+  visit("series", "on_request", history.series, &Series::on_request);
   visit("values", "entry", history.values, &Value::entry);
   visit("values", "series", history.values, &Value::series);
   visit("values", "value", history.values, &Value::value);
@@ -95,6 +103,10 @@ void History::Series::describe(const Quantity& quantity) {
   better = kDirections.at(static_cast<std::size_t>(quantity.better));
 }
 
+std::vector<std::string> History::Series::wall_times() const {
+  return stands_in_for.empty() ? std::vector<std::string>() : split(stands_in_for, ',');
+}
+
 bool is_history_file(const std::filesystem::path& path) try {
   return std::filesystem::is_regular_file(path) && is_hdf5_file(path) &&
          file_format_name(path) == history_format().name;
@@ -109,7 +121,7 @@ History read_history(const std::filesystem::path& path) {
   for_each_column(history, [&]<class Row, class Field>(const char* group, std::string_view name, std::vector<Row>& rows,
                                                        Field Row::*member) {
     const Column* column = groups.at(group).find(name);
-    if (column == nullptr && (name == "unit" || name == "better" || name == "format")) return;
+    if (column == nullptr && std::ranges::count(kLaterColumns, name) > 0) return;
     const auto* cells = column == nullptr ? nullptr : std::get_if<std::vector<Field>>(&column->values);
     if (cells == nullptr) refuse_file(path, fmt::format("/{}/{} is missing or has the wrong type", group, name));
     rows.resize(cells->size());

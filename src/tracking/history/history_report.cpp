@@ -38,7 +38,9 @@ std::vector<SheetCell> change_row(const Timeline& timeline, const Change& change
                    {SheetCell::text(change.shape_name()), commit_cell(from), commit_cell(to),
                     value_cell(quantity, change.before, from.text), value_cell(quantity, change.after, to.text),
                     ratio_cell(quantity, change.before, change.after),
-                    SheetCell::text(verdict_name(change.worse ? if_worse : if_better)),
+                    SheetCell::text(verdict_name(!change.excuse.empty() ? Verdict::kSkipped
+                                                 : change.worse         ? if_worse
+                                                                        : if_better)),
                     SheetCell::boolean(change.is_alarm()), SheetCell::text(timeline.note_on(change))});
 }
 

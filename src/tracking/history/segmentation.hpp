@@ -1,13 +1,26 @@
 #pragma once
 
-#include "beliefbench/tracking/changes.hpp"
+#include <cstddef>
+#include <span>
+#include <vector>
 
 namespace beliefbench::tracking {
 
-/// A trend with its noise and fit, but no changes yet. The logarithms are split into flat and sloping pieces by
-/// penalised least squares, solved exactly in quadratic time (Jackson and others, "An algorithm for optimal
-/// partitioning of data on an interval"). A cut must gain as much as a t test at `level`, corrected for the places
-/// where it could be, would ask.
-Trend segment(std::span<const double> values, double level);
+/// A straight line through the points [start, end).
+struct Piece {
+  std::size_t start = 0;
+  std::size_t end = 0;
+  double mean = 0;
+  double slope = 0;
+
+  std::size_t length() const { return end - start; }
+  double at(std::size_t index) const {
+    return mean + slope * (static_cast<double>(index) - static_cast<double>(start + end - 1) / 2);
+  }
+};
+
+/// The flat and sloping pieces with the least sum of squares and penalties. It is exact, and takes quadratic time
+/// (Jackson and others, "An algorithm for optimal partitioning of data on an interval").
+std::vector<Piece> segment(std::span<const double> values, double cut_penalty);
 
 }  // namespace beliefbench::tracking

@@ -3,99 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <span>
 #include <utility>
 
-#include "beliefbench/numerics/parallel.hpp"
 #include "beliefbench/text/parse.hpp"
 #include "tracking/formats/adapter.hpp"
+#include "tracking/history/collection.hpp"
+#include "tracking/history/levels.hpp"
+#include "tracking/history/load.hpp"
+#include "tracking/parts.hpp"
 
 namespace beliefbench::tracking {
 namespace {
-
-/// By the commit's rank. Of a commit that was added twice, the later row stays.
-template <class Row>
-using ByRank = std::map<std::size_t, const Row*>;
-
-struct SeriesValues {
-  History::Series series;
-  std::vector<const History::Value*> values = {};  ///< In the order of adding.
-};
-
-/// Commits are ordered by their newest time, and then as they were first added.
-std::map<std::string, std::size_t> commit_ranks(const History& history) {
-  std::map<std::string, std::pair<std::int64_t, std::size_t>> places;
-  for (const History::Entry& entry : history.entries)
-    places.try_emplace(entry.commit, entry.time, places.size()).first->second.first = entry.time;
-  std::map<std::pair<std::int64_t, std::size_t>, std::string> ordered;
-  for (const auto& [commit, place] : places) ordered[place] = commit;
-  std::map<std::string, std::size_t> ranks;
-  for (const auto& [place, commit] : ordered) ranks.emplace(commit, ranks.size());
-  return ranks;
-}
-
-/// A series whose id is partial joins the one that it stands for.
-std::vector<SeriesValues> select_series(const History& history, const Criteria& criteria) {
-  WholeIds whole_id;
-  std::set<std::string> metrics;
-  for (const History::Series& series : history.series) {
-    whole_id.add(series.format, series.case_id);
-    metrics.insert(series.metric);
-  }
-  criteria.check(metrics);
-  std::vector<SeriesValues> selected;
-  std::map<History::Series::Key, std::size_t> places;
-  std::vector<std::size_t> place_of_row;
-  for (History::Series series : history.series) {
-    series.case_id = whole_id(series.case_id);
-    place_of_row.push_back(places.try_emplace(series.key(), selected.size()).first->second);
-    if (place_of_row.back() == selected.size()) selected.push_back({series});
-  }
-  for (const History::Value& value : history.values) selected[place_of_row[value.series]].values.push_back(&value);
-  std::erase_if(selected, [&](const auto& each) {
-    const History::Series& series = each.series;
-    return !criteria.filter.matches(series.case_name) || !criteria.selects(series.metric, series.quantity(), true);
-  });
-  return selected;
-}
-
-/// Without their trends, and one machine after another.
-std::vector<Timeline> collect_timelines(const History& history, const HistoryQuery& query,
-                                        const std::map<std::string, std::size_t>& ranks) {
-  std::map<std::string, ByRank<History::Entry>> machines;
-  std::vector<std::string> names;
-  std::vector<std::size_t> rank_of;
-  for (const History::Entry& entry : history.entries) {
-    if (!machines.contains(entry.machine)) names.push_back(entry.machine);
-    machines[entry.machine][rank_of.emplace_back(ranks.at(entry.commit))] = &entry;
-  }
-  if (!query.machine.empty() && !machines.contains(query.machine))
-    throw InputError(unknown_name_message(field_name("machine"), query.machine, names));
-  std::vector<Timeline> timelines;
-  for (const auto& [series, values] : select_series(history, query.criteria)) {
-    const Quantity quantity = series.quantity();
-    std::map<std::string_view, ByRank<History::Value>> by_machine;
-    for (const History::Value* value : values) {
-      const std::string& machine = history.entries[value->entry].machine;
-      if (is_usable(quantity, value->value) && (query.machine.empty() || machine == query.machine))
-        by_machine[machine][rank_of[value->entry]] = value;
-    }
-    for (auto& [machine, kept] : by_machine) {
-      Timeline& timeline = timelines.emplace_back(Timeline{std::string(machine), series, quantity});
-      const ByRank<History::Entry>& commits = machines.at(timeline.machine);
-      if (const auto next = commits.upper_bound(kept.rbegin()->first); next != commits.end())
-        timeline.missing_from = {*next->second, next->first};
-      while (kept.size() > std::max<std::size_t>(query.last, 1)) kept.erase(kept.begin());
-      for (const auto& [rank, value] : kept)
-        timeline.points.push_back({history.entries[value->entry], rank, value->value, value->bound, value->text});
-    }
-  }
-  if (timelines.empty()) {
-    throw InputError(fmt::format("the history has no figure that {}, {} and {} all match", field_name("filter"),
-                                 field_name("metrics"), field_name("machine")));
-  }
-  std::ranges::stable_sort(timelines, {}, &Timeline::machine);
-  return timelines;
-}
 
 /// The changes in a figure that needs no statistics. Small ones that add up are creep.
 Trend exact_trend(const Timeline& timeline, const TrendOptions& options) {
@@ -111,10 +33,84 @@ Trend exact_trend(const Timeline& timeline, const TrendOptions& options) {
     if (judge(from, index) == Verdict::kUnchanged) continue;
     const bool worse = judge(from, index) == Verdict::kWorse;
     trend.changes.push_back({from + 1 == index ? Change::kStep : Change::kCreep, from, index, points[from].value,
-                             points[index].value, worse, worse && judge(from, points.size() - 1) != Verdict::kWorse});
+                             points[index].value, worse});
     anchor = index;
   }
+  mark_recoveries(trend.changes, points.size() - 1,
+                  [&](std::size_t from, std::size_t to) { return judge(from, to) != Verdict::kWorse; });
   return trend;
+}
+
+/// Those that the query asks for. By default that is a CPU time too, if its wall time waited for a core.
+std::set<const Timeline*> chosen_among(std::span<const Timeline> timelines, std::span<const Allowance> allowances,
+                                       const HistoryQuery& query) {
+  std::set<const Timeline*> stand_ins;
+  for (const Allowance& each : allowances) {
+    if (!each.factors.empty()) stand_ins.insert(each.stand_in);
+  }
+  std::set<const Timeline*> chosen;
+  for (const Timeline& each : timelines) {
+    const bool by_default = each.series.on_request == 0 || query.raw_clocks || stand_ins.contains(&each);
+    if (query.criteria.filter.matches(each.series.case_name) &&
+        query.criteria.selects(each.series.metric, each.quantity, by_default))
+      chosen.insert(&each);
+  }
+  if (chosen.empty()) {
+    throw InputError(fmt::format("the history has no figure that {}, {} and {} all match", field_name("filter"),
+                                 field_name("metrics"), field_name("machine")));
+  }
+  return chosen;
+}
+
+double threshold_of(const Timeline& timeline, const Criteria& criteria) {
+  const History::Series& series = timeline.series;
+  const bool stands_in = series.on_request != 0 && criteria.metrics.empty() && !series.stands_in_for.empty();
+  return criteria.threshold(series.case_name, stands_in ? series.wall_times().back() : series.metric,
+                            timeline.quantity);
+}
+
+/// Judges the noisy figures, each beside those of its name on its machine. Those that were not chosen take part, so
+/// that a filter does not hide what they say about the noise.
+void add_noisy_trends(std::span<Timeline> timelines, std::span<const Allowance> allowances,
+                      std::span<const TrendOptions> options, const std::set<const Timeline*>& chosen) {
+  std::map<std::array<std::string, 3>, std::vector<std::size_t>> clocks;
+  for (std::size_t index = 0; index < timelines.size(); ++index) {
+    const Timeline& each = timelines[index];
+    if (is_noisy(each.quantity)) clocks[{each.machine, each.series.format, each.series.metric}].push_back(index);
+  }
+  for (const auto& [clock, members] : clocks) {
+    if (std::ranges::none_of(members, [&](std::size_t index) { return chosen.contains(&timelines[index]); })) continue;
+    std::vector<NoisySeries> all;
+    for (const std::size_t index : members) {
+      const Timeline& each = timelines[index];
+      const Allowance& allowance = allowances[index];
+      // A change that the CPU time reports is not reported twice.
+      all.push_back({unexplained(each, allowance, chosen.contains(allowance.stand_in)),
+                     {},
+                     worse_sign(each.quantity),
+                     options[index]});
+      for (const Timeline::Point& point : each.points) all.back().ranks.push_back(point.rank);
+    }
+    std::vector<Trend> trends = noisy_trends(all);
+    for (std::size_t place = 0; place < members.size(); ++place) {
+      Timeline& each = timelines[members[place]];
+      each.trend = std::move(trends[place]);
+      each.waited = !allowances[members[place]].factors.empty();
+      if (each.waited) restore_wall_times(each, all[place].values, all[place].options.threshold);
+    }
+  }
+}
+
+void add_excuses(Timeline& timeline) {
+  const History::Series& series = timeline.series;
+  const auto why_incomparable = adapter_named(series.format).why_incomparable;
+  for (Change& change : timeline.trend.changes) {
+    if (why_incomparable != nullptr && is_noisy(timeline.quantity)) {
+      change.excuse = why_incomparable(series.case_name, series.metric, timeline.points[change.from].entry.toolchain,
+                                       timeline.points[change.to].entry.toolchain);
+    }
+    if (timeline.missing_from && change.worse && !change.recovered) change.excuse = "no longer measured";
+  }
 }
 
 }  // namespace
@@ -130,33 +126,47 @@ bool Timeline::has_alarm() const {
 }
 
 std::string Timeline::note_on(const Change& change) const {
+  if (!change.excuse.empty()) return change.excuse;
   if (change.recovered) return "since recovered";
-  if (change.shape == Change::kUnconfirmed) return fmt::format("counts once {} commits show it", kFewestInLevel);
-  const std::string& toolchain = points[change.to].entry.toolchain;
-  return points[change.from].entry.toolchain == toolchain ? "" : "now built with " + toolchain;
+  if (change.shape == Change::kUnconfirmed) {
+    return points.size() - change.to < kFewestInLevel ? fmt::format("counts once {} commits show it", kFewestInLevel)
+                                                      : "timings here have swung as far before; counts if it lasts";
+  }
+  const Point& from = points[change.from];
+  const Point& to = points[change.to];
+  std::vector<std::string> notes{
+      change.worse && !is_status(quantity) ? growth_note(from.text, to.text) : "",
+      from.entry.toolchain == to.entry.toolchain ? "" : "now built with " + to.entry.toolchain};
+  std::erase(notes, "");
+  return joined(notes, "; ");
 }
 
 std::vector<Timeline> analyse_history(const History& history, const HistoryQuery& query) {
-  const std::map<std::string, std::size_t> ranks = commit_ranks(history);
-  std::vector<Timeline> timelines = collect_timelines(history, query, ranks);
-  const std::optional<std::string> since = find_commit(history, query.since);
-  if (!query.since.empty() && !since)
-    throw InputError(fmt::format("{}: '{}' is not one commit of this history", field_name("since"), query.since));
-  const auto is_accepted = [&](const Timeline::Point& point) { return since && point.rank <= ranks.at(*since); };
-  const auto timings = static_cast<double>(std::ranges::count_if(timelines, is_noisy, &Timeline::quantity));
-  parallel_for(timelines.size(), [&](std::size_t index) {
-    Timeline& timeline = timelines[index];
-    if (timeline.missing_from && is_accepted(*timeline.missing_from)) timeline.missing_from.reset();
-    if (timeline.quantity.better == Better::kNeither) return;
-    const std::size_t accepted = std::ranges::count_if(timeline.points, is_accepted);
-    const TrendOptions options{
-        query.criteria.threshold(timeline.series.case_name, timeline.series.metric, timeline.quantity),
-        query.criteria.alpha / std::max(1.0, timings), std::max<std::size_t>(accepted, 1) - 1};
-    timeline.trend = is_noisy(timeline.quantity)
-                         ? noisy_trend(timeline.values(), timeline.quantity.better == Better::kHigher, options)
-                         : exact_trend(timeline, options);
-  });
-  return timelines;
+  std::set<std::string> metrics;
+  for (const History::Series& series : history.series) metrics.insert(series.metric);
+  query.criteria.check(metrics);
+  std::vector<Timeline> timelines = collect_timelines(history, query);
+  const std::vector<Allowance> allowances =
+      query.raw_clocks ? std::vector<Allowance>(timelines.size()) : allowances_for_load(timelines);
+  const std::set<const Timeline*> chosen = chosen_among(timelines, allowances, query);
+  const std::size_t first_open = query.since.empty() ? 0 : rank_of_commit(history, query.since, "since") + 1;
+  const auto is_accepted = [&](const Timeline::Point& point) { return point.rank < first_open; };
+  const auto timings = static_cast<double>(std::ranges::count_if(chosen, is_noisy, &Timeline::quantity));
+  std::vector<TrendOptions> options;
+  for (Timeline& each : timelines) {
+    const std::size_t accepted = std::ranges::count_if(each.points, is_accepted);
+    options.push_back({threshold_of(each, query.criteria), query.criteria.alpha / std::max(1.0, timings),
+                       std::max<std::size_t>(accepted, 1) - 1});
+    if (each.missing_from && is_accepted(*each.missing_from)) each.missing_from.reset();
+    if (!is_noisy(each.quantity) && each.quantity.better != Better::kNeither)
+      each.trend = exact_trend(each, options.back());
+  }
+  add_noisy_trends(timelines, allowances, options, chosen);
+  std::vector<Timeline> kept;
+  for (Timeline& each : timelines) {
+    if (chosen.contains(&each)) add_excuses(kept.emplace_back(std::move(each)));
+  }
+  return kept;
 }
 
 std::vector<VanishedCase> vanished_cases(const std::vector<Timeline>& timelines) {

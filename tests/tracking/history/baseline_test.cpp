@@ -61,7 +61,7 @@ TEST_CASE("one spike is forgiven, even of two commits, but not many") {
   add_spike();
   CHECK(timing_against(history, 1.8).verdict == Verdict::kSlower);
   add_spike();
-  CHECK(timing_against(history, 1.8).note == "2 of the last 28 commits had a spike about as large");
+  CHECK(timing_against(history, 1.8).note == "timings here often swung about as far in the last 28 commits");
   CHECK(timing_against(history, 4).verdict == Verdict::kSlower);
 }
 
@@ -118,9 +118,10 @@ TEST_CASE("only that machine's commits count, and an unknown machine is an error
   CHECK(timing_against(history, 1).verdict == Verdict::kSame);
   MeasuredCase elsewhere = timed_case("a", {1});
   elsewhere.machine = "runner-17";
-  CHECK_THROWS_WITH(against(history, {elsewhere}),
-                    "suite was measured on 'runner-17', and history has the commits of 'box' and 'slow'; say with "
-                    "`machine` which to judge it against");
+  CHECK_THROWS_WITH(
+      against(history, {elsewhere}),
+      "suite was measured on 'runner-17', and history has the commits of 'box' and 'slow'; say with "
+      "`machine` which to judge it against. If only the host's name changes, add all commits with one `machine`");
   CHECK(against(history, {elsewhere}, {.machine = "slow"}).count(Verdict::kFaster) == 1);
 }
 
@@ -150,7 +151,7 @@ TEST_CASE("the figures that a history keeps are judged, and a timing that it lac
   }
   CHECK(finding_of(against(by_cpu, {measured(2, 10)}), "a", "cpu_time").verdict == Verdict::kSlower);
   CHECK(finding_of(against(by_cpu, {timed_case("a", {1})}), "a", "cpu_time").verdict == Verdict::kInconclusive);
-  CHECK(against(counts, {measured(1, 15)}).is_blind());
+  CHECK(against(counts, {measured(1, 15)}).headline().starts_with("1 of 1 timing could not be judged"));
   CHECK(finding_of(against(counts, {measured(1, 16)}), "a", "parameters").verdict == Verdict::kWorse);
 }
 

@@ -83,6 +83,62 @@ TEST_CASE("spikes, recoveries and improvements raise no alarm") {
   CHECK(changes_of(random, 0.02, [](int commit) { return commit < 197 ? 1 : 2; }).at(0).is_alarm());
 }
 
+TEST_CASE("two commits that are ten times slower are an alarm after any steady past, and one is not") {
+  for (const int past : {3, 6, 40}) {
+    History history;
+    add_level(history, past, {{"a", 1}});
+    add_level(history, 1, {{"a", 10}});
+    CHECK_FALSE(timeline_of(history, "real_time").has_alarm());
+    add_level(history, 1, {{"a", 10}});
+    const Timeline timeline = timeline_of(history, "real_time");
+    REQUIRE(timeline.has_alarm());
+    CHECK(timeline.points[timeline.trend.changes.at(0).to].entry.commit == "c" + std::to_string(past));
+  }
+}
+
+TEST_CASE("noise that lasts is no alarm, whether or not the cases share it") {
+  Random random(4);
+  for (const bool is_shared : {false, true}) {
+    int false_alarms = 0;
+    for (int trial = 0; trial < 60; ++trial) {
+      std::vector<NoisySeries> all(10, {.options = {.level = 0.001}});
+      std::vector<double> drifts(all.size());
+      for (std::size_t commit = 0; commit < 30; ++commit) {
+        for (double& drift : drifts) drift = 0.6 * drift + 0.06 * random.normal();
+        for (std::size_t index = 0; index < all.size(); ++index) {
+          all[index].values.push_back(std::exp(is_shared ? drifts[0] + 0.04 * random.normal() : drifts[index]));
+          all[index].ranks.push_back(commit);
+        }
+      }
+      const auto has_alarm = [](const Trend& each) { return std::ranges::any_of(each.changes, &Change::is_alarm); };
+      if (std::ranges::any_of(noisy_trends(all), has_alarm)) ++false_alarms;
+    }
+    CHECK(false_alarms <= 3);
+  }
+}
+
+TEST_CASE("a step must outlast the swings that the machine often has, and one reverted change is no habit") {
+  const std::map<std::string, double> usual{{"a", 1}, {"b", 1}, {"c", 1}, {"d", 1}};
+  const auto commits_until_alarm = [&](const std::vector<std::vector<std::string>>& swings) {
+    History history;
+    add_level(history, 6, usual);
+    for (const std::vector<std::string>& names : swings) {
+      std::map<std::string, double> disturbed = usual;
+      for (const std::string& name : names) disturbed[name] = 1.5;
+      add_level(history, 2, disturbed);
+      add_level(history, 8, usual);
+    }
+    int commits = 0;
+    for (; commits < 20 && !history_fails(analyse_history(history, {})); ++commits) {
+      add_level(history, 1, {{"a", 1.5}, {"b", 1}, {"c", 1}, {"d", 1}});
+      CHECK_FALSE(history_summary(analyse_history(history, {})).is_all_clear);
+    }
+    return commits;
+  };
+  CHECK(commits_until_alarm({{"a", "b", "c", "d"}}) <= 5);
+  CHECK(commits_until_alarm({{"b", "c"}, {"d"}}) == 7);
+}
+
 TEST_CASE("a count that grows is an alarm at once, until it is accepted") {
   History history;
   add_commit(history, {"one"}, 1);

@@ -19,10 +19,9 @@ std::string summary_of(const History& history, const HistoryQuery& query = {}) {
 TEST_CASE("a case that stopped being measured is named, until it is back or accepted") {
   History history;
   add_level(history, 8, {{"a", 1}, {"b", 1}});
-  CHECK(summary_of(history) == "No alarm in 4 series.");
+  CHECK(summary_of(history) == "No alarm in 2 cases.");
   add_level(history, 2, {{"a", 1}});
-  CHECK(summary_of(history) ==
-        "1 case stopped being measured. That leaves 1 timing and 1 other figure without an alarm.");
+  CHECK(summary_of(history) == "1 case stopped being measured. That leaves 1 case without an alarm.");
   const std::vector<Timeline> timelines = analyse_history(history, {});
   const Sheet sheet = changes_sheet(timelines);
   REQUIRE(sheet.rows.size() == 1);
@@ -35,7 +34,7 @@ TEST_CASE("a case that stopped being measured is named, until it is back or acce
   CHECK(summary_of(history, {.since = "c7"}).starts_with("1 case"));
   CHECK(summary_of(history, {.since = "c8"}).starts_with("No alarm"));
   add_level(history, 1, {{"a", 1}, {"b", 1}});
-  CHECK(summary_of(history) == "No alarm in 4 series.");
+  CHECK(summary_of(history) == "No alarm in 2 cases.");
 }
 
 TEST_CASE("a timing that is lost while its case goes on has vanished too") {
@@ -51,21 +50,20 @@ TEST_CASE("a case is not missed on a machine that never had it, but a machine th
   add_measurements(history, suite_of({timed_case("b", {1})}), {"c0", "arm", 1'704'067'200}, {.metrics = {"status"}});
   add_level(history, 8, {{"a", 1}});
   CHECK(summary_of(history) ==
-        "The newest commits were not measured on arm (since 2024-01-01). That leaves 1 timing and 2 other figures "
-        "without an alarm.");
+        "The newest commits were not measured on arm (since 2024-01-01). That leaves 2 cases without an alarm.");
 }
 
 TEST_CASE("what is too short, too noisy or too new to judge is not called free of alarms") {
   History history;
   add_level(history, 5, {{"a", 1}});
-  CHECK(summary_of(history).starts_with("1 series of timings cannot be judged yet"));
+  CHECK(summary_of(history).starts_with("1 case cannot be judged yet"));
   add_level(history, 5, {{"a", 1}});
   add_level(history, 1, {{"a", 2}});
-  CHECK(summary_of(history).starts_with("1 series stood out"));
+  CHECK(summary_of(history).starts_with("1 case stood out"));
   History noisy;
   for (int commit = 0; commit < 10; ++commit) add_level(noisy, 1, {{"a", commit % 2 == 0 ? 1 : 1.2}});
-  CHECK(summary_of(noisy).starts_with("1 series of timings could hide a step"));
-  CHECK(summary_of(noisy).ends_with("That leaves 0 timings and 1 other figure without an alarm."));
+  CHECK(summary_of(noisy).starts_with("1 case could hide a step"));
+  CHECK(summary_of(noisy).find("without an alarm") == std::string::npos);
 }
 
 }  // namespace beliefbench::tracking
