@@ -28,6 +28,7 @@ DEEP = (("gray", 24), ("gray-single", 22), ("sutskever-hinton", 22), ("tree", 22
 NOISES = (1e-12, 1e-9, 1e-6, 1e-4, 1e-2)
 THREADED = ("montufar-fixed", "montufar-trainable", "gray", "gray-single", "sutskever-hinton", "rbm")
 READS = {"gray": 10, "montufar-fixed": 40, "rbm": 100, "montufar-trainable": 400}
+FITS = ((69, 12, 10000), (112, 20, 2000), (784, 20, 10000))
 MEBIBYTE = 1 << 20
 
 
@@ -45,10 +46,13 @@ def whole(kind: str, construction: str, n: int) -> str:
     return f"{kind}/{construction}/n:{n}/k:0/threads:1"
 
 
-def run_suite(build: Path, repetitions: int) -> dict[str, Measured]:
+def speed_cases() -> list[str]:
     names = [READ, *PRODUCTS, whole("build", "gray", 20)]
     names += [whole("evaluate", name, n) for name in GROWING for n in (16, 20)]
-    names += [f"{case}/threads:{threads}" for case, _ in SHARED.values() for threads in (1, 2)]
+    return names + [f"{case}/threads:{threads}" for case, _ in SHARED.values() for threads in (1, 2)]
+
+
+def run_suite(build: Path, repetitions: int, names: list[str]) -> dict[str, Measured]:
     command = [str(build / "bench/beliefbench_benchmarks"), f"--benchmark_filter=^({'|'.join(names)})/",
                f"--benchmark_repetitions={repetitions}", "--benchmark_enable_random_interleaving=true",
                "--benchmark_min_time=0.2", "--benchmark_format=json"]
@@ -85,6 +89,16 @@ def show_speed(times: dict[str, Measured]) -> None:
     for what, (case, goal) in SHARED.items():
         one, two = (times[f"{case}/threads:{threads}"] for threads in (1, 2))
         show_ratio(f"two threads against one: {what}", one, two, goal, True)
+
+
+def show_fitting(build: Path, repetitions: int) -> None:
+    times = run_suite(build, repetitions, ["fit/.*"])
+    for n, m, rows in FITS:
+        size = f"n:{n}/m:{m}/rows:{rows}"
+        step, floor = (times[f"fit/{part}/{size}/threads:1"] for part in ("step", "floor"))
+        what = f"a step of `fit` over log Z and the data's product: `rbm:{m}`, {rows:,} samples of {n} columns"
+        show_ratio(what, step, floor, 5, False)
+    show_ratio("two threads against one: the last of those steps", step, times[f"fit/step/{size}/threads:2"], 1.8, True)
 
 
 def run_study(build: Path, flags: str, *settings: str) -> dict[tuple[object, ...], Measured]:
@@ -155,9 +169,13 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
     parser.add_argument("--repetitions", type=int, default=9)
     parser.add_argument("--study-repetitions", type=int, default=3)
+    parser.add_argument("--only-fitting", action="store_true", help="only the goals of a fit to wide samples")
     arguments = parser.parse_args()
     print("| what | from | measured | goal | |\n| --- | --- | ---: | ---: | --- |")
-    times = run_suite(arguments.build, arguments.repetitions)
+    show_fitting(arguments.build, arguments.repetitions)
+    if arguments.only_fitting:
+        return
+    times = run_suite(arguments.build, arguments.repetitions, speed_cases())
     show_speed(times)
     show_cliffs(arguments.build, arguments.study_repetitions)
     read = Measured(times[READ].milliseconds, times[whole("evaluate", "gray", 20)].parameters)

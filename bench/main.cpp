@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
   if (!run.commit.empty()) benchmark::AddCustomContext("commit", run.commit);
   beliefbench::bench::register_kernels();
 #ifndef BELIEFBENCH_ONLY_KERNELS
+  beliefbench::bench::register_fitting();
   beliefbench::bench::register_limits();
   beliefbench::bench::register_networks();
 #endif

@@ -42,6 +42,7 @@ inline std::unique_ptr<Network> build_network(const std::string& construction, i
   return builtin_constructions().get(construction)->build(target_for(construction, k, n), {}).network;
 }
 
+void register_fitting();
 void register_kernels();
 void register_limits();
 void register_networks();
