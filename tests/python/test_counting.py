@@ -77,6 +77,14 @@ def test_a_case_without_a_count_has_its_cause(old, name, status, cause):
     assert case["status"] == status and cause in case["message"] and "instructions" not in case
 
 
+def test_what_valgrind_cannot_count_is_no_regression_but_a_failure_is(beliefbench, repository, tmp_path):
+    stored = repository / "tests/data/counts-v1.json"
+    for status, verdict, code in [("uncounted", "inconclusive", 0), ("skipped", "vanished", 0), ("failed", "worse", 1)]:
+        (tmp_path / "new.json").write_text(stored.read_text().replace('"ok"', f'"{status}", "message": "why"', 1))
+        row = rows_of(beliefbench("compare", stored, "new.json --format json", code=code))["plain", "status"]
+        assert (row["verdict"], row["note"]) == (verdict, "why")
+
+
 def test_a_count_that_does_not_repeat_is_no_regression(beliefbench, old, tmp_path):
     document = json.loads(old.read_text())
     [case] = [case for case in document["cases"] if case["name"] == "unsteady"]

@@ -98,16 +98,16 @@ Measurements read(const Source& source) {
 }
 
 void review(const CasePair& /*pair*/, const Criteria& /*criteria*/, std::vector<Finding>& findings) {
+  const char* uncounted = outcome_name(Outcome::kUncounted);
   for (Finding& each : findings) {
+    const bool is_worse = each.verdict == Verdict::kWorse;
     if (!is_status(each.after.quantity)) {
-      if (each.verdict == Verdict::kWorse) each.note = growth_note(each.before.text, each.after.text);
-    } else if (each.after.text == outcome_name(Outcome::kUncounted)) {
-      // That is valgrind's limit, and not the program's fault.
+      if (is_worse) each.note = growth_note(each.before.text, each.after.text);
+    } else if (each.after.text == uncounted || (each.verdict == Verdict::kBetter && each.before.text == uncounted)) {
+      // That is valgrind's limit, and says nothing of the program.
       each.verdict = Verdict::kInconclusive;
-    } else if (each.after.text == outcome_name(Outcome::kSkipped) && each.verdict == Verdict::kWorse) {
+    } else if (is_worse && each.after.text == outcome_name(Outcome::kSkipped)) {
       each.verdict = Verdict::kVanished;
-    } else if (each.before.text == outcome_name(Outcome::kUncounted) && each.verdict == Verdict::kBetter) {
-      each.verdict = Verdict::kInconclusive;
     }
   }
 }
