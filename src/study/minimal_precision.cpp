@@ -15,6 +15,14 @@
 namespace beliefbench {
 namespace {
 
+/// Few states, and no wide layer between two others.
+bool is_cheap_when_wrecked(const Network& network) {
+  constexpr int kMostBits = 7;
+  if (network.k() + network.n() > kMostBits) return false;
+  const NetworkSize size = size_of(network);
+  return size.max_width <= kMostBits + 1 || size.layers <= 2;
+}
+
 /// A network that rounding has wrecked can cost far more to evaluate, so each family of formats is entered near its
 /// likely answer, and left as soon as it cannot beat the best so far.
 class FormatSearch {
@@ -89,9 +97,10 @@ class FormatSearch {
       (meets_at(fewer) ? enough : too_few) = fewer;
       stride = std::min(stride, enough);
     }
-    // Roundings can cancel, so the error need not grow with every bit that is taken away.
-    for (std::int64_t bits = best ? too_few : likely; bits >= least && error_at(bits) <= kNearMiss * tolerance_;)
-      --bits;
+    // Roundings can cancel, so the error need not grow with every bit that is taken away. For a symmetric target it can
+    // even vanish far below, so a small network tries every format.
+    const double hopeless = best && is_cheap_when_wrecked(*network_) ? HUGE_VAL : kNearMiss * tolerance_;
+    for (std::int64_t bits = best ? too_few : likely; bits >= least && error_at(bits) <= hopeless;) --bits;
   }
 
   const std::shared_ptr<const Network>& network_;

@@ -144,6 +144,13 @@ def test_minimal_is_the_cheapest_of_all_formats(beliefbench, tmp_path, construct
     assert (same["precision"], same["error_tv"]) == (row["used_precision"], row["error_tv"])
 
 
+def test_minimal_finds_a_format_far_below_one_that_misses(beliefbench, tmp_path):
+    beliefbench("run --construction rbm --target parity --n 4 --precision minimal,fixed:8,fixed:27")
+    rows = {row["precision"]: row for row in read_rows(tmp_path / "results.h5")}
+    assert [rows[name]["status"] for name in ("minimal", "fixed:8", "fixed:27")] == ["ok", "ok", "above-tolerance"]
+    assert rows["minimal"]["weight_bits"] <= 8
+
+
 def test_an_earlier_releases_minimal_is_kept_apart(beliefbench, repository, tmp_path):
     shutil.copy(repository / "tests/data/minimal-was-fixed.h5", tmp_path / "results.h5")
     beliefbench("run --construction montufar-fixed --n 8 --threads 1 --precision minimal")
