@@ -22,6 +22,7 @@ class Marginals : public bb::PureConstruction {
     blueprint.size = {.layers = 1, .max_width = n, .hidden_units = 0, .parameters = n};
     blueprint.free_parameters = n;
     blueprint.parameter_formula = "n";
+    blueprint.universal = false;  // Its bits are independent.
     return blueprint;
   }
 

@@ -67,10 +67,12 @@ SheetCell& add_measure(Tabulator& table, const SheetColumn& head, const Summary*
   } else if (summary->missed_tolerance()) {
     table.note_outcome(*summary);
   } else if (measure.kind == Measure::kOverBound) {
-    if (summary->is_universal()) return cell = SheetCell::real(value);
+    const bool claims_all =
+        !summary->trades_off() && std::holds_alternative<CountingBound>(summary->worst.counting_bound);
+    if (claims_all) cell = SheetCell::real(value);
     if (summary->worst.size_origin == SizeOrigin::kUser) {
-      table.note("Not known to be universal, so no lower bound applies.");
-    } else if (summary->worst.counting_bound != BoundOfShape()) {
+      table.note("Not known to be universal, so the lower bounds may not apply.");
+    } else if (!claims_all && summary->worst.counting_bound != BoundOfShape()) {
       table.note("Not universal, so the lower bounds do not apply.");
     }
   } else if (const Summary* baseline = summary->with(kConstruction, measure.baseline);

@@ -66,25 +66,27 @@ std::int64_t bits_of(const Group& size) {
   return size.front()->worst.n + size.front()->worst.k;
 }
 
-/// Whether the lead holds at the study's other sizes.
+/// Whether the lead holds at the study's other sizes. Where none of the best is ranked, there was no contest.
 std::string elsewhere(const Ranking& ranking, const Group& best, const ColumnSpec& column) {
-  std::set<std::string> names;
-  for (const Summary* each : best) names.insert(each->worst.construction);
+  const std::vector<std::string> names = names_of(best);
+  const auto is_named = [&](const Summary* each) { return std::ranges::count(names, each->worst.construction) > 0; };
   std::multiset<std::int64_t> kept;
   std::multiset<std::int64_t> lost;
   Group others;
   for (const Group& size : group_by(those_that(ranking.series, &Summary::ranked), {kInputs, kOutputs})) {
-    if (size.size() < 2) continue;
+    if (size.size() < 2 || std::ranges::none_of(size, is_named)) continue;
     const Group there = leaders(size, column);
-    const bool keeps = std::ranges::any_of(there, [&](auto* each) { return names.contains(each->worst.construction); });
+    const bool keeps = std::ranges::any_of(there, is_named);
     (keeps ? kept : lost).insert(bits_of(size));
     if (!keeps) append(others, there);
   }
   const char* const subject = names.size() > 1 ? "One of them" : "It";
   if (lost.empty())
-    return kept.size() < 2 ? "" : fmt::format(" {} leads at all {} values of (k, n).", subject, kept.size());
-  return fmt::format(" {} leads at {} of {} values of (k, n){}, and {} at the rest.", subject, kept.size(),
-                     kept.size() + lost.size(),
+    return kept.size() < 2
+               ? ""
+               : fmt::format(" {} leads at all {} values of (k, n) where it competes.", subject, kept.size());
+  return fmt::format(" {} leads at {} of {} values of (k, n) where it competes{}, and {} at the rest.", subject,
+                     kept.size(), kept.size() + lost.size(),
                      *kept.begin() > *lost.rbegin() ? fmt::format(", from n + k = {} on", *kept.begin()) : "",
                      listed(names_of(others)));
 }

@@ -86,7 +86,11 @@ std::vector<BitSeries> series_along(const Digest& digest, Key axis, Format forma
       std::vector<Group> all = those_that(group_by(own, all_keys_but({axis})),
                                           [](const Group& sizes) { return sizes.size() >= kFewestSizes; });
       if (!all.empty() && !is_for_programs(format)) all = {std::ranges::max(all, {}, reach)};
-      for (const Group& sizes : all) chosen.push_back({bits, sizes});
+      for (Group& sizes : all) {
+        // The step from k = 0 adds an input layer, and is no sample of the steps after it.
+        if (axis == kInputs && sizes.front()->worst.k == 0 && sizes.size() > kFewestSizes) sizes.erase(sizes.begin());
+        chosen.push_back({bits, sizes});
+      }
     }
   }
   return chosen;
@@ -199,8 +203,7 @@ Sheet growth_sheet(const Digest& digest, const TableOptions& options) {
   }
   const std::vector<std::string> notes{
       "Each factor is the mean over the sizes shown, the largest that are ranked; beyond them it may differ. Counts "
-      "are "
-      "exact, and their interval runs from the least step to the greatest.",
+      "are exact, and their interval runs from the least step to the greatest.",
       "Time and memory are those of beliefbench, to build and evaluate, less a fitted fixed cost. Their interval is "
       "the 95% one, widened to hold the factor over any half of the sizes. Where there is no factor, the sizes are too "
       "few or too small to tell it from noise and fixed costs."};

@@ -55,7 +55,7 @@ class SummaryTables {
     table.note_size(summary);
     table.note_outcome(summary);
     if (summary.ranked() && !summary.is_universal())
-      table.note("It is " + universality_of(summary) + ", so no lower bound applies.");
+      table.note("It is " + universality_of(summary) + ", so it is compared with no lower bound here.");
   }
 
   template <class AddCells>

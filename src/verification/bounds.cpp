@@ -99,6 +99,7 @@ Bound construction_size(const Construction& construction, int k, int n) {
   Bound bound{construction.name(), size_kind(blueprint), construction.summary()};
   if (!blueprint.parameter_formula.empty()) bound.source += "; parameters: " + blueprint.parameter_formula;
   if (!blueprint.note.empty()) bound.source += "; " + blueprint.note;
+  if (blueprint.origin == SizeOrigin::kUser) bound.source += "; not known to be universal";
   const auto count = [&](Count ClosedForm::*exact, std::int64_t narrow) -> std::optional<Count> {
     if (blueprint.closed_form) return *blueprint.closed_form.*exact;
     return narrow < 0 ? std::nullopt : std::optional<Count>(narrow);

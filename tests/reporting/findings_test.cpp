@@ -35,12 +35,32 @@ MadeUpResults wide_and_deep() {
 TEST_CASE("the findings name each winner, its price, and where it does not win") {
   const std::string text = summary_of(wide_and_deep());
   CHECK_THAT(text, HasText("Smallest: wide, with 2,000 parameters, 1.96 times the lower bound. It leads at 1 of 2 "
-                           "values of (k, n), from n + k = 10 on, and deep at the rest. Its price: weights up to 2^900 "
+                           "values of (k, n) where it competes, from n + k = 10 on, and deep at the rest. Its price: "
+                           "weights up to 2^900 "
                            "(against 64.0 for deep) and a layer of 1,000 units (against 10 for deep)."));
-  CHECK_THAT(text, HasText("Shallowest: wide, with 3 layers. It leads at all 2 values of (k, n)."));
+  CHECK_THAT(text, HasText("Shallowest: wide, with 3 layers. It leads at all 2 values of (k, n) where it competes."));
   CHECK_THAT(text, HasText("Cheapest in bits: not measured"));
   CHECK_THAT(text, HasText("the weights of wide overflow float32, but not float64."));
   CHECK_THAT(text, !HasText("Not ranked") && !HasText("Fastest"));
+}
+
+TEST_CASE("a winner loses nothing at a size where it was not run") {
+  MadeUpResults made = wide_and_deep();
+  made.add("deep", 5, 100);
+  made.add("other", 5, 50);
+  CHECK_THAT(summary_of(made), HasText("It leads at 1 of 2 values") && HasText("on, and deep at the rest."));
+}
+
+TEST_CASE("a user's construction keeps the ratios that its blueprint claims, with a mark") {
+  MadeUpResults made;
+  made.add("claimed", 4, 30).size_origin = SizeOrigin::kUser;
+  ResultRow& modest = made.add("modest", 4, 30);
+  modest.size_origin = SizeOrigin::kUser;
+  modest.counting_bound = NotUniversal();
+  const auto rows = made.json_rows({.lower_bound = true});
+  CHECK(rows[0]["parameters_over_bound"] == 2);
+  CHECK(rows[1]["parameters_over_bound"].is_null());
+  for (const auto& row : rows) CHECK_THAT(row["notes"].dump(), HasText("Not known to be universal"));
 }
 
 TEST_CASE("a case that missed the tolerance or was not measured wins nothing, and is named first") {
@@ -107,7 +127,7 @@ TEST_CASE("a summary carries the caveats of its rows") {
                        HasText("gray (this project, extending Le Roux and Bengio)"));
   CHECK_THAT(text, HasText("Smallest: mine (not known to be universal), with 40 parameters."));
   CHECK_THAT(made.table({.format = Format::kLatex, .view = "summary"}),
-             HasText("extension of the paper") && HasText("busy machine") && HasText("no lower bound applies"));
+             HasText("extension of the paper") && HasText("busy machine") && HasText("with no lower bound"));
   int marked = 0;
   for (const Section& section : results_report(made.results(), "").sections) {
     for (const Figure& figure : section.figures) {

@@ -76,6 +76,18 @@ TEST_CASE("growth is given for a bit of n and of k, and fixed costs do not flatt
   CHECK_THROWS_WITH(study.table({.view = "growth", .filters = {"n=2,3", "k=0"}}), HasText("three values of n or of k"));
 }
 
+TEST_CASE("the input layer that k = 0 lacks is no growth in k") {
+  MadeUpResults study;
+  for (int k = 0; k <= 3; ++k) {
+    ResultRow& row = study.add("montufar-fixed", 4, 100 << k);
+    row.k = k;
+    row.layers = k == 0 ? 2 : 3;
+  }
+  const auto rows = study.json_rows({.view = "growth"});
+  CHECK(rows.at(0)["least_bits"] == 1);
+  CHECK(rows.at(0)["layers_factor_high"] == 1);
+}
+
 TEST_CASE("a cost is fitted within one method, and only where it grows") {
   MadeUpResults study;
   for (int n = 2; n <= 9; ++n) {
