@@ -88,7 +88,9 @@ std::vector<BitSeries> series_along(const Digest& digest, Key axis, Format forma
       if (!all.empty() && !is_for_programs(format)) all = {std::ranges::max(all, {}, reach)};
       for (Group& sizes : all) {
         // The step from k = 0 adds an input layer, and is no sample of the steps after it.
-        if (axis == kInputs && sizes.front()->worst.k == 0 && sizes.size() > kFewestSizes) sizes.erase(sizes.begin());
+        const bool gains_layer =
+            sizes.front()->worst.k == 0 && sizes.back()->worst.network_kind == NetworkKind::kFeedForward;
+        if (axis == kInputs && gains_layer && sizes.size() > kFewestSizes) sizes.erase(sizes.begin());
         chosen.push_back({bits, sizes});
       }
     }
