@@ -22,4 +22,11 @@ add_executable(beliefbench_time_network peers/time_network.cpp)
 beliefbench_configure(beliefbench_time_network)
 target_link_libraries(beliefbench_time_network PRIVATE beliefbench)
 
+add_executable(beliefbench_time_wide peers/time_wide.cpp)
+beliefbench_configure(beliefbench_time_wide)
+# For its own loop, which is the limit that the library is held against.
+set_source_files_properties(peers/time_wide.cpp PROPERTIES
+  COMPILE_OPTIONS "-O3;-march=native" SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(beliefbench_time_wide PRIVATE beliefbench fmt::fmt hwy::hwy)
+
 add_subdirectory(tracking)

@@ -45,6 +45,7 @@ HWY_INLINE void multiply_tile(const FactorChunk& chunk, const double* highs, con
   Factors l3 = hn::LoadU(d, mantissas + 3 * row), r3 = hn::LoadU(d, mantissas + 3 * row + right);
   std::size_t unit = 0;
   for (const std::size_t stop : chunk.stops) {
+#pragma GCC unroll 4
     for (; unit < stop; ++unit) {
       const Factors left_low = hn::Load(d, left_lows + unit * kPanel);
       const Factors right_low = hn::Load(d, right_lows + unit * kPanel);

@@ -71,7 +71,7 @@ Scores follow_routes(const std::vector<Route>& routes, BitRows rows, const Evalu
       if (loose <= kTightBound) break;
       const double worth = loose > kLoosestBound ? kSecondsToRescue : kSecondsToTighten;
       affordable = std::min(affordable, std::max(worth, 3 * seconds));
-    } catch (const TooLarge&) {
+    } catch (const InputError&) {
       if (best) continue;
       // A limit that stopped the work, and did not merely refuse this route, says so again.
       checkpoint();

@@ -104,7 +104,7 @@ double StateWeights::error() const {
 EvaluationCost StateWeights::cost(std::size_t inputs, std::size_t units, std::size_t steep) {
   const double states = std::exp2(static_cast<double>(inputs));
   const auto n = static_cast<double>(units);
-  return {1e-5 + 1e-6 * n + states * (1.5e-9 + 5e-11 * n + 4e-9 * static_cast<double>(steep)),
+  return {1e-5 + 1e-6 * n + states * (1.5e-9 + 6e-11 * n + 1e-8 * static_cast<double>(steep)),
           (std::min(states, 256.0) + 96 + static_cast<double>(inputs)) * 8 * n + 4e5 * thread_count()};
 }
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <functional>
+#include <memory>
 #include <numbers>
 #include <utility>
 
@@ -23,7 +23,7 @@ constexpr std::size_t kInnerBits = 10;
 constexpr std::size_t kTiltsInBatch = 256;
 constexpr double kFactorTop = 490;
 constexpr double kLeastGoodSum = 0x1p82;
-constexpr double kSecondsPerTerm = 6e-11;
+constexpr double kSecondsPerTerm = 7e-11;
 
 // The weights of consecutive states, as a matrix with a row for each state of the high bits.
 struct Wave {
@@ -65,19 +65,19 @@ class TiltBatch {
 
   void add(std::span<const long double> tilts, std::span<LogSum> totals) {
     const std::size_t bits = factors_.size();
-    std::vector<double> lows(totals.size() * wave_.inner);
+    lows_.resize(totals.size() * wave_.inner);
     std::vector<double> tops(totals.size());
     for (std::size_t index = 0; index < totals.size(); ++index) {
       std::ranges::transform(tilts.subspan(index * bits, wave_.inner_bits), factors_.begin(), Scaled::exp);
       fill_products(factors_, {}, low_.span());
-      tops[index] = scale_to(low_.span(), kFactorTop, &lows[index * wave_.inner]);
+      tops[index] = scale_to(low_.span(), kFactorTop, &lows_[index * wave_.inner]);
     }
-    std::vector<double> sums(totals.size() * wave_.rows);
+    sums_.assign(totals.size() * wave_.rows, 0);
     const auto inner = static_cast<std::ptrdiff_t>(wave_.inner);
-    add_matrix_product({lows.data(), std::ssize(totals), inner},
-                       {wave_.matrix.data(), static_cast<std::ptrdiff_t>(wave_.rows), inner, true}, sums.data());
+    add_matrix_product({lows_.data(), std::ssize(totals), inner},
+                       {wave_.matrix.data(), static_cast<std::ptrdiff_t>(wave_.rows), inner, true}, sums_.data());
     for (std::size_t index = 0; index < totals.size(); ++index)
-      add_rows(tilts.subspan(index * bits, bits), tops[index], &sums[index * wave_.rows], totals[index]);
+      add_rows(tilts.subspan(index * bits, bits), tops[index], &sums_[index * wave_.rows], totals[index]);
   }
 
  private:
@@ -133,6 +133,8 @@ class TiltBatch {
   ScaledArray high_;
   ScaledArray terms_;
   std::vector<Doubtful> doubtful_;
+  std::vector<double> lows_;
+  std::vector<double> sums_;
 };
 
 // Takes the tilts' mean out of them, and returns it.
@@ -167,12 +169,14 @@ Logs tilted_sums(const Layer& layer, int power, std::span<const long double> pri
   const std::size_t wave_bits = std::min(bits, kWaveBits);
   Wave wave(wave_bits, std::min({kInnerBits, wave_bits, wave_bits / 2 + 2}));
   std::vector<LogSum> totals(count);
+  std::vector<std::unique_ptr<TiltBatch>> batches(kMaxThreads);
   for (; wave.first >> bits == 0; wave.first += wave.weights.size()) {
     fill_wave(weights, prior, wave, progress);
     parallel_blocks(count, kTiltsInBatch, [&](std::size_t begin, std::size_t end) {
-      TiltBatch(wave, bits)
-          .add(std::span(tilts).subspan(begin * bits, (end - begin) * bits),
-               std::span(totals).subspan(begin, end - begin));
+      std::unique_ptr<TiltBatch>& batch = batches[thread_index()];
+      if (!batch) batch = std::make_unique<TiltBatch>(wave, bits);
+      batch->add(std::span(tilts).subspan(begin * bits, (end - begin) * bits),
+                 std::span(totals).subspan(begin, end - begin));
       progress.advance(kSecondsPerTerm * static_cast<double>((end - begin) * wave.weights.size()));
     });
   }
