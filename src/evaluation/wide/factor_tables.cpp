@@ -62,7 +62,7 @@ StateFactors::StateFactors(const Layer& layer, std::vector<std::size_t> units)
       middle_(rows() * units_.size()),
       middle_logs_(rows()) {
   if (!low_) throw std::bad_alloc();
-  parallel_blocks(units_.size(), kUnitsInChunk, [&](std::size_t begin, std::size_t end) {
+  parallel_blocks(units_.size(), 64, [&](std::size_t begin, std::size_t end) {
     std::array<double, state_count(kLowBits)> table{};
     for (std::size_t index = begin; index < end; ++index) {
       const auto low = bits_of_row(layer.row(units_[index]), 0, low_bits_);
@@ -101,8 +101,10 @@ void StateFactors::fill(std::size_t block, ScaledSpan products, std::span<long d
   long double top_logs = 0;
   std::vector<double> tops;
   std::vector<std::uint32_t> stops;
-  for (std::size_t first = 0; first < units_.size(); first += kUnitsInChunk) {
-    const auto count = static_cast<std::uint32_t>(std::min(kUnitsInChunk, units_.size() - first));
+  // Chunks of one size, since a short one costs nearly as much in loads and stores as a long one.
+  const std::size_t chunk = block_count(units_.size(), block_count(units_.size() + 1, kUnitsInChunk));
+  for (std::size_t first = 0; first < units_.size(); first += chunk) {
+    const auto count = static_cast<std::uint32_t>(std::min(chunk, units_.size() - first));
     tops.clear();
     stops.clear();
     double most = 0;

@@ -93,7 +93,7 @@ struct FactorChunk {
   /// The numbers of units after which exponents must be moved out. The last is tops.size().
   std::span<const std::uint32_t> stops;
 };
-inline constexpr std::size_t kUnitsInChunk = 192;
+inline constexpr std::size_t kUnitsInChunk = 272;
 
 /// Multiplies `products`, whose mantissas are from 1 to 2 before and after, by each unit's A + B.
 void multiply_factors(const FactorChunk& chunk, ScaledSpan products);

@@ -1,3 +1,6 @@
+#include <hwy/cache_control.h>
+
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -85,6 +88,11 @@ void multiply_factors_here(const FactorChunk& chunk, const ScaledSpan& products)
   for (std::size_t state = 0; state < chunk.lows; state += 2 * lanes) {
     for (std::size_t row = 0; row < chunk.rows; row += kGroup) {
       const std::size_t at = row * chunk.lows + state;
+      // The rows are too far apart for the hardware to see the next tile coming.
+      for (std::size_t next = row + kGroup; next < std::min(row + 2 * kGroup, chunk.rows); ++next) {
+        hwy::Prefetch(&products.mantissas[next * chunk.lows + state]);
+        hwy::Prefetch(&products.exponents[next * chunk.lows + state]);
+      }
       multiply_tile(chunk, highs + row * units, lows_at(state), lows_at(state + lanes), &products.mantissas[at],
                     &products.exponents[at]);
     }
