@@ -11,12 +11,14 @@ env:
   PACKAGES: g++ cmake make libbenchmark-dev
   BUILD: cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel 4
   PROGRAM: build/my_benchmarks
+  COUNT: 'true'  # Count instructions too. Make it 'false' for a program that valgrind cannot run.
   REPETITIONS: 5
   # A hosted runner's own name says nothing of its hardware, so the history gets this one.
   MACHINE: github-runner
   HISTORY_BRANCH: benchmark-history
-  # For `history report` and `history check`. "--since COMMIT" accepts the changes up to that commit.
-  CHECK_OPTIONS: --threshold 10%
+  # For `history report` and `history check`, such as "--threshold real_time=20%". "--since COMMIT" accepts the changes
+  # up to that commit.
+  CHECK_OPTIONS: ''
   # 'true' makes the page the repository's whole GitHub Pages site, in place of any other. Such a site is as a rule
   # public, even if the repository is private. Under Settings > Pages, choose "GitHub Actions" as the source.
   REPLACE_PAGES_SITE: 'false'
@@ -27,7 +29,7 @@ jobs:
     if: github.ref_name == github.event.repository.default_branch || github.event_name == 'schedule'
     runs-on: ubuntu-latest
     container: debian:12
-    env: {TOOLS: /opt/beliefbench, RESULTS: /tmp/results.json}
+    env: {TOOLS: /opt/beliefbench, RESULTS: /tmp/results}
     defaults: {run: {shell: bash}}
     permissions: {contents: write}
     outputs:
@@ -39,9 +41,10 @@ jobs:
         run: |
           apt-get update
           # shellcheck disable=SC2086
-          apt-get install -y git ca-certificates curl jq $PACKAGES
+          apt-get install -y git git-lfs ca-certificates curl jq valgrind $PACKAGES
           git config --global --add safe.directory '*'
-      - uses: actions/cache@v4
+      - uses: actions/cache/restore@v6
+        id: cache
         with:
           path: ${{ env.TOOLS }}
           key: beliefbench-debian-12-${{ env.BELIEFBENCH_COMMIT }}
@@ -56,13 +59,24 @@ jobs:
             cmake --install build --prefix "$TOOLS"
           fi
           echo "$TOOLS/bin" >>"$GITHUB_PATH"
-      - uses: actions/checkout@v4
-        with: {submodules: recursive}
+      # Now, since actions/cache saves nothing from a job that fails, as this one does on a regression.
+      - if: steps.cache.outputs.cache-hit != 'true'
+        uses: actions/cache/save@v6
+        with:
+          path: ${{ env.TOOLS }}
+          key: ${{ steps.cache.outputs.cache-primary-key }}
+      # A build may ask git for tags.
+      - uses: actions/checkout@v7
+        with: {fetch-depth: 0, filter: 'blob:none', submodules: recursive}
+      - run: git lfs pull
       - name: Measure
         run: |
           bash -e -c "$BUILD"
+          mkdir -p "$RESULTS"
           "./$PROGRAM" --benchmark_repetitions="$REPETITIONS" --benchmark_enable_random_interleaving=true \
-            --benchmark_out="$RESULTS" --benchmark_out_format=json
+            --benchmark_out="$RESULTS/timings.json" --benchmark_out_format=json
+          # Exit code 1 is for a case that failed or could not be counted, which the file tells the history of.
+          [[ $COUNT != true ]] || beliefbench count "./$PROGRAM" --out "$RESULTS/counts.json" || (($? == 1))
       # The push is never forced. If another run pushed first it is refused, and this one adds its results to that
       # run's history and tries again. So neither entry is lost, and the page is always that of the history beside it.
       - name: Add to the history
@@ -83,7 +97,7 @@ jobs:
             else
               exit "$found"
             fi
-            beliefbench history add history.h5 "$RESULTS" --commit "$commit" --time "$time" --machine "$MACHINE"
+            beliefbench history add history.h5 "$RESULTS"/*.json --commit "$commit" --time "$time" --machine "$MACHINE"
             mkdir -p page
             beliefbench history report history.h5 --out page/index.html --title "$GITHUB_REPOSITORY" \
               --commit-url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/commit/{}" "${options[@]}"
@@ -99,9 +113,9 @@ jobs:
           echo "The history could not be pushed; the results are kept as an artifact of this run." >&2
           exit 1
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
-          name: results
+          name: results-${{ github.run_attempt }}
           path: ${{ env.RESULTS }}
           if-no-files-found: ignore
       - name: Fail while an alarm stands or a case is missing
@@ -120,10 +134,15 @@ jobs:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: ${{ env.HISTORY_BRANCH }}
-      - uses: actions/upload-pages-artifact@v3
-        with: {path: page}
-      - uses: actions/deploy-pages@v4
+      # A run keeps the artifacts of its earlier attempts, and two of one name cannot be deployed.
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          name: page-${{ github.run_attempt }}
+          path: page
+      - uses: actions/deploy-pages@v5
         id: deploy
+        with:
+          artifact_name: page-${{ github.run_attempt }}

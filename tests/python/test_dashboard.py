@@ -57,6 +57,7 @@ def linked_title(browser):
 def test_the_page_counts_cases_and_a_regressed_card_opens_with_its_change(browser, pages):
     browser.get(pages["one"])
     assert shown(browser, "#matches") == ["44 cases"]
+    assert shown(browser, "#summary p")[0] == "2 alarms in 44 cases."
     assert shown(browser, "[id='part=Alarms'] h3") == ["parse/64", ODD]
     lines = find(browser, "[id='case=parse/64']").get_attribute("innerHTML").partition("</header>")[2]
     assert "stepped from 100 ns to 201 ns" in lines.partition("</p>")[0]

@@ -62,7 +62,7 @@ def clone(origin, *options):
 def with_submodule(origin):
     """Its last two commits take 100 and 200 from the submodule."""
     commit_scripted(origin.parent / "part", 100)
-    commit_scripted(origin, 0, FROM_PART)
+    commit_scripted(origin, 0, f"git submodule update --init && {FROM_PART}")
     git(origin, "submodule", "add", "../part")
     git(origin, "commit", "--message", "Add a part")
     commit_scripted(origin.parent / "part", 200)

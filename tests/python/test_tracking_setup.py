@@ -3,12 +3,12 @@
 import json
 import os
 import re
+import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from tracked_project import clean_environment, commit_compiled, commit_scripted, git
+from tracked_project import clean_environment, commit_compiled, commit_scripted, git, toolchain
 
 SCRIPTED = "--build 'sh build.sh' --program suite"
 
@@ -28,11 +28,7 @@ def project(tmp_path):
 
 @pytest.fixture
 def shell(installed, project):
-    # The project is built with the compiler and the Google Benchmark that this one was.
-    settings = (Path(os.environ["BELIEFBENCH_BUILD_DIR"]) / "CMakeCache.txt").read_text()
-    cache = dict(re.findall(r"^(\w+):\w+=(.*)", settings, re.MULTILINE))
-    environment = {**clean_environment(), "PATH": f"{installed}:{os.environ['PATH']}",
-                   "CXX": cache["CMAKE_CXX_COMPILER"], "benchmark_DIR": cache.get("benchmark_DIR", "")}
+    environment = {**clean_environment(), **toolchain(), "PATH": f"{installed}:{os.environ['PATH']}"}
 
     def run(commands, code=0):
         done = subprocess.run(["bash", "-ec", commands], cwd=project, env=environment, text=True, capture_output=True)
@@ -68,6 +64,28 @@ def test_the_documented_steps_lead_from_the_first_commit_to_a_page_that_names_th
     commit_compiled(project, 3.6)
     for step in (by_history, by_running):
         assert re.search(r"parse/manual_time .* 1\.20\d .*slower", shell(step, code=1).stdout)
+
+
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
+def test_counts_of_two_commits_name_three_percent_more_work(shell, project):
+    commit_compiled(project, 2)
+    slower = commit_compiled(project, 2.06)
+    done = shell("record-revisions.sh --program build/my_benchmarks --metric instructions h.h5 HEAD~1 HEAD"
+                 " -- '--benchmark_filter=^(parse|no such)'")
+    assert "Round" not in done.stderr
+    (alarm,) = json.loads(shell("beliefbench history check h.h5 --format json", code=1).stdout)["rows"]
+    assert (alarm["case"], alarm["metric"], alarm["commit"]) == ("parse/manual_time", "instructions", slower)
+    assert "print" not in shell("beliefbench history show h.h5").stdout
+
+
+def test_a_blind_comparison_is_no_pass_and_a_crash_is_the_new_revisions_fault(shell, project):
+    commit_scripted(project, 100)
+    commit_scripted(project, 0, build="sed s/50/0/ suite.sh >suite; chmod +x suite")
+    command = f"compare-revisions.sh {SCRIPTED} --threshold 5% HEAD~1"
+    shell(command, code=3)
+    shell(f"git bisect start; {command}", code=125)
+    commit_scripted(project, 100, build="install /bin/false suite")
+    shell(f"git bisect reset main; {command}~1", code=125)
 
 
 def test_commits_that_do_not_build_or_run_are_left_out_and_named(shell, project):

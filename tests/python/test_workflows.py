@@ -13,25 +13,25 @@ import h5py
 import pytest
 import yaml
 
-from tracked_project import clean_environment, commit_scripted, git
+from tracked_project import clean_environment, commit_compiled, commit_scripted, git, toolchain
 
 WORKFLOWS = Path(__file__).resolve().parents[2] / "examples/workflows"
 BOT = {"login": "github-actions[bot]"}
 
 
 class Run:
-    """One run of a workflow's job, in a shallow clone as actions/checkout makes it."""
+    """One run of a workflow's job, in a partial clone as actions/checkout makes it."""
 
     def __init__(self, name, folder, remote, tools, **variables):
         workflow = yaml.safe_load((WORKFLOWS / f"benchmark-{name}.yml").read_text())
         self.steps = {step.get("name"): step.get("run") for step in next(iter(workflow["jobs"].values()))["steps"]}
         self.checkout, self.temp = folder / "checkout", folder / "temp"
         self.temp.mkdir(parents=True)
-        git(folder, "clone", "--depth", "2", remote.as_uri(), self.checkout)
+        git(folder, "clone", "--filter=blob:none", remote.as_uri(), self.checkout)
         self.environment = {
             **clean_environment(), **{name: str(value) for name, value in workflow["env"].items()},
-            "PATH": f"{tools}:{os.environ['PATH']}", "BUILD": "sh build.sh", "PROGRAM": "suite",
-            "RUNNER_TEMP": str(self.temp), "RESULTS": str(self.temp / "results.json"), "GITHUB_RUN_ID": "1",
+            "PATH": f"{tools}:{os.environ['PATH']}", "BUILD": "sh build.sh", "PROGRAM": "suite", "COUNT": "false",
+            "RUNNER_TEMP": str(self.temp), "RESULTS": str(self.temp / "results"), "GITHUB_RUN_ID": "1",
             "GITHUB_OUTPUT": str(self.temp / "output"), "GITHUB_STEP_SUMMARY": str(self.temp / "summary"),
             "GITHUB_SERVER_URL": "https://example.org", "GITHUB_REPOSITORY": "owner/words", "no_proxy": "127.0.0.1",
             **variables}
@@ -79,6 +79,7 @@ def github():
 @pytest.fixture
 def remote(tmp_path):
     commit_scripted(tmp_path / "remote", 100)
+    git(tmp_path / "remote", "config", "uploadpack.allowFilter", "true")
     return tmp_path / "remote"
 
 
@@ -90,9 +91,9 @@ def start(program, repository, remote, tmp_path_factory):
 
 @pytest.fixture
 def start_pull_request(start, github):
-    return lambda origin="owner/words": start(
+    return lambda origin="owner/words", **variables: start(
         "pull-request", GITHUB_API_URL=f"http://127.0.0.1:{github.server_port}", TOKEN="token", NUMBER="7",
-        HEAD_COMMIT="abc", HEAD_REPOSITORY=origin)
+        HEAD_COMMIT="abc", HEAD_REPOSITORY=origin, **variables)
 
 
 def commits_in_history(remote):
@@ -116,6 +117,16 @@ def test_nothing_is_published_unless_asked_for():
     assert workflow["env"]["REPLACE_PAGES_SITE"] == "false"
 
 
+def test_a_failed_or_repeated_run_keeps_its_cache_and_names_its_artifacts_anew():
+    for file in WORKFLOWS.glob("*.yml"):
+        steps = [step for job in yaml.safe_load(file.read_text())["jobs"].values() for step in job["steps"]]
+        order = [step.get("name") or step.get("uses", "").partition("@")[0] for step in steps]
+        assert order[order.index("Install beliefbench") + 1] == "actions/cache/save"
+        for action, step in zip(order, steps):
+            if "artifact" in action or action == "actions/deploy-pages":
+                assert "github.run_attempt" in step["with"]["name" if "artifact" in action else "artifact_name"]
+
+
 def test_nights_add_up_to_a_page_with_an_alarm(start, start_pull_request, remote):
     for night, nanoseconds in enumerate((100, 101, 100, 150, 151, 150)):
         commit_scripted(remote, nanoseconds)
@@ -127,7 +138,14 @@ def test_nights_add_up_to_a_page_with_an_alarm(start, start_pull_request, remote
 
     commit_scripted(remote, 200)
     run = start_pull_request().step("Compare with the history", code=1)
-    assert (run.temp / "report.md").read_text().startswith("**1 regression in 2 cases.**")
+    assert (run.temp / "Timings.md").read_text().startswith("**1 regression in 2 cases.**")
+
+    # This branch left before the step, and its own base was never measured.
+    git(remote, "switch", "--create", "early", "HEAD~4")
+    commit_scripted(remote, 101)
+    commit_scripted(remote, 150)
+    run = start_pull_request().step("Compare with the history", code=1)
+    assert git(remote, "rev-parse", "--short", "HEAD~2") in (run.temp / "Timings.md").read_text()
 
 
 @pytest.mark.parametrize("earlier_nights", [0, 1])
@@ -170,13 +188,36 @@ def test_one_comment_is_kept_up_to_date(start_pull_request, remote, github):
         assert words in github.comments[-1]["body"]
 
 
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
+def test_one_build_of_each_side_gives_counts_and_timings(start, start_pull_request, remote, github, tmp_path):
+    commit_compiled(remote, 2)
+    commit_compiled(remote, 2.06)
+    build = f"echo built >>'{tmp_path}/builds' && cmake -S . -B build && cmake --build build"
+    run = start_pull_request(COUNT="true", BUILD=build, PROGRAM="build/my_benchmarks", **toolchain())
+    run.step("Compare with the base", code=1).step("Write the comment")
+    (comment,) = github.comments
+    _, counts, timings = re.split(r"### (?:Counts|Timings)\n\n", comment["body"])
+    assert counts.startswith("**1 regression") and "parse_seconds" in counts.replace("\\", "")
+    assert timings.startswith("**No regression found")
+    assert (tmp_path / "builds").read_text() == "built\n" * 2
+
+    old, new = ({"COUNT": "true", "BUILD": f"ln -s '{run.checkout}/build-revisions/{side}/build'",
+                 "PROGRAM": "build/my_benchmarks"} for side in ("old", "new"))
+    start("history", **old).step("Measure").step("Add to the history")
+    commit_compiled(remote, 2.06)
+    run = start_pull_request(**new).step("Compare with the history", code=1)
+    assert (run.temp / "Counts.md").read_text().startswith("**1 regression")
+
+
 def test_a_long_report_is_cut_and_stays_text(start_pull_request, github):
     line = '| "$(false)" `é` \\ |\n'
-    run = start_pull_request()
-    (run.temp / "report.md").write_text(line * 9000)
+    run = start_pull_request(COUNT="true")
+    for part in ("Counts", "Timings"):
+        (run.temp / f"{part}.md").write_text(line * 9000)
     run.step("Write the comment")
     body = github.comments[0]["body"]
-    assert len(body) < 65536 and "cut off" in body and body.endswith(line * 2000)
+    assert len(body) < 65536 and body.count("cut off") == body.count(line * 1000) == 2
+    assert (run.temp / "summary").read_text().count(line) == 18000
 
 
 def test_a_fork_gets_the_summary_and_no_comment(start_pull_request, github):

@@ -1,7 +1,9 @@
 """A small CMake project in a git repository, whose benchmarks report the times that its commits plant."""
 
 import os
+import re
 import subprocess
+from pathlib import Path
 
 CMAKE = """cmake_minimum_required(VERSION 3.22)
 project(words CXX)
@@ -58,6 +60,13 @@ def clean_environment():
     return {**kept, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ALLOW_PROTOCOL": "file"}
 
 
+def toolchain():
+    """The variables that build a project with the compiler and the Google Benchmark that this one was built with."""
+    settings = (Path(os.environ["BELIEFBENCH_BUILD_DIR"]) / "CMakeCache.txt").read_text()
+    cache = dict(re.findall(r"^(\w+):\w+=(.*)", settings, re.MULTILINE))
+    return {"CXX": cache["CMAKE_CXX_COMPILER"], "benchmark_DIR": cache.get("benchmark_DIR", "")}
+
+
 def git(folder, *arguments):
     return subprocess.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments],
                           cwd=folder, env=clean_environment(), check=True, capture_output=True,
@@ -75,8 +84,10 @@ def commit(folder, files):
 
 
 def commit_compiled(folder, milliseconds):
+    """Its work is in proportion to the time that it reports."""
+    work = f"for (volatile int turn = 0; turn < {round(1000 * milliseconds)};) turn = turn + 1;"
     return commit(folder, {"CMakeLists.txt": CMAKE, "benchmarks.cpp": BENCHMARKS,
-                           "words.cpp": f"double parse_seconds() {{ return {milliseconds}e-3; }}\n"})
+                           "words.cpp": f"double parse_seconds() {{ {work} return {milliseconds}e-3; }}\n"})
 
 
 def commit_scripted(folder, nanoseconds, build="install suite.sh suite"):
