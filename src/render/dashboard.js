@@ -184,7 +184,7 @@ function followAddress() {
                                    : parts.find(agrees(['part']));
   if (asked.has('case') && !target) matches.value = `No case is named ${asked.get('case')}`;
   target?.classList.add('linked');
-  target?.scrollIntoView();
+  (target ?? (inReport && (view() || asked.has('case')) ? frameElement : null))?.scrollIntoView();
 }
 
 search.oninput = span.onchange = () => {

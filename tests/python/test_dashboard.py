@@ -46,6 +46,13 @@ def find(browser, selector):
     return browser.find_element("css selector", selector)
 
 
+def follow_link(browser, card):
+    """A card can be clicked only once it has been painted."""
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", find(browser, card))
+    until(browser, f"document.querySelector(`{card} svg`)?.checkVisibility({{contentVisibilityAuto: true}})")
+    find(browser, f"{card} header a").click()
+
+
 def linked_title(browser):
     """Of the card that a link marked, once it is in the window with its chart."""
     until(browser, "document.querySelector('.linked svg')")
@@ -67,7 +74,7 @@ def test_the_page_counts_cases_and_a_regressed_card_opens_with_its_change(browse
 
 def test_a_link_leads_to_its_case_also_on_a_later_page(browser, pages):
     browser.get(pages["one"] + "#filter=img")
-    find(browser, "article:not([hidden]) header a").click()
+    follow_link(browser, "article:not([hidden])")
     assert linked_title(browser) == ODD
     link = browser.current_url
     for address, title in [(link, ODD), (link.replace("one.html", "two.html"), f"{ODD} on box"),
@@ -97,7 +104,7 @@ def test_the_filter_is_in_the_address_and_survives_going_back(browser, pages):
     is_filtered()
     browser.find_element("link text", "Every series").click()
     is_filtered()
-    find(browser, "[id='case=parse/64'] header a").click()
+    follow_link(browser, "[id='case=parse/64']")
     assert linked_title(browser) == "parse/64" and shown(browser, "#matches") == ["44 cases"]
     browser.back()
     is_filtered()
@@ -126,7 +133,7 @@ def test_inside_a_report_it_uses_the_reports_address(browser, pages):
     browser.get(pages["report"] + "#filter=sort")
     browser.switch_to.frame(0)
     assert shown(browser, "#matches") == ["1 of 44 cases"]
-    find(browser, "article:not([hidden]) header a").click()
+    follow_link(browser, "article:not([hidden])")
     assert linked_title(browser) == "sort"
     assert browser.current_url == pages["report"] + "#case=sort"
     find(browser, "#search").send_keys("p")
