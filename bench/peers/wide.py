@@ -37,7 +37,8 @@ class Timing:
 def random_case(hidden: int, samples: int, scale: float) -> tuple[WideNetwork, np.ndarray]:
     """The samples are the sigmoid belief network's own."""
     random = np.random.default_rng(1)
-    network = WideNetwork(*(scale * random.normal(size=shape) for shape in (hidden, (VISIBLE, hidden), VISIBLE)))
+    shapes = [(hidden,), (VISIBLE, hidden), (VISIBLE,)]
+    network = WideNetwork(*(scale * random.normal(size=shape) for shape in shapes))
     states = random.logistic(size=(samples, hidden)) < network.hidden_biases
     rows = random.logistic(size=(samples, VISIBLE)) < states @ network.weights.T + network.visible_biases
     return network, rows

@@ -39,7 +39,7 @@ struct LikelihoodOptions {
 struct LogLikelihoods {
   /// log q(x | y) for each row, in nats.
   std::vector<double> values;
-  /// log Z of the RBM on top, over all its units. Empty without one, and where only its outputs are few enough to sum.
+  /// log Z of the RBM on top, over all its units. Empty without one, or if it has inputs and Z would cost far more.
   std::optional<double> log_partition;
   /// A proven bound on the error of each of those figures. Infinite if some figure could be anything.
   double log_error_bound = 0;

@@ -54,7 +54,7 @@ ListedLayer as_listed(Evaluation found) {
 ListedLayer list_last_layer(const Network& network, EvaluationOptions options) {
   std::size_t widest = 0;
   for (std::size_t level = 0; level < network.depth(); ++level) widest = std::max(widest, network.width(level));
-  if (widest <= kMaxKernelBits + 1 || options.method != Method::kAuto) return as_listed(evaluate(network, options));
+  if (widest <= kMaxKernelBits + 1) return as_listed(evaluate(network, options));
   const double if_sharp = expected_evaluation_cost(network.k(), network.n(), size_of(network), Method::kAuto).seconds;
   options.max_extra_work = std::min(options.max_extra_work, 0.2 + 10 * if_sharp);
   try {
@@ -103,7 +103,7 @@ Scores kernel_scores(const Network& network, BitRows rows, const EvaluationOptio
   const auto k = static_cast<std::size_t>(network.k());
   const bool is_joint = network.rbm() != nullptr;
   const ListedLayer listed =
-      is_joint ? list_layer(network, network.depth(), {}, 0, options) : list_last_layer(network, options);
+      as_listed(is_joint ? evaluate(UpperLayers(network, network.depth()), options) : evaluate(network, options));
   const std::span<const double> mass = listed.mass.values();
   const State input_mask = state_count(network.k()) - 1;
   std::vector<long double> input_mass(is_joint && k > 0 ? input_mask + 1 : 0);
