@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <random>
 #include <string>
 #include <thread>
 
@@ -80,6 +81,11 @@ void unsteady(benchmark::State& state) {
   for (auto _ : state) timed_work(steps);
 }
 
+void seeded(benchmark::State& state) {
+  static const int kSeededSteps = 20'000 + static_cast<int>(std::random_device()() % 100'000);
+  for (auto _ : state) timed_work(kSeededSteps);
+}
+
 void growing(benchmark::State& state) {
   int steps = 0;
   for (auto _ : state) timed_work(steps += 100);
@@ -117,6 +123,7 @@ BENCHMARK(plain)->Name("aggregates<a[1]*>")->Iterations(7)->ReportAggregatesOnly
 BENCHMARK(plain)->Name("long")->MinTime(0.1);
 BENCHMARK(tiny);
 BENCHMARK(unsteady);
+BENCHMARK(seeded);
 BENCHMARK(growing)->MinTime(0.1);
 BENCHMARK(errs);
 BENCHMARK(crashes);

@@ -33,7 +33,7 @@ def old(program, suite):
     """The counts of every case that ends."""
     done = subprocess.run([program, "count", "suite", "--out", "old.json", "--filter=-hangs"], cwd=suite.parent,
                           text=True, capture_output=True)
-    assert done.returncode == 1 and "of 15 cases" in done.stderr, done.stderr
+    assert done.returncode == 1 and "of 16 cases" in done.stderr, done.stderr
     return suite.parent / "old.json"
 
 
@@ -93,6 +93,10 @@ def test_a_count_that_does_not_repeat_is_no_regression(beliefbench, old, tmp_pat
         case["instructions"] *= factor
         (tmp_path / "new.json").write_text(json.dumps(document))
         assert "varies by 18%" in beliefbench("compare", old, "new.json --filter unsteady", code=code).stderr
+
+
+def test_one_seed_for_a_whole_process_shows_in_the_spread(old):
+    assert cases_in(old)["seeded"]["spread"] > 0
 
 
 def test_more_work_is_found_and_named_and_dearer_untimed_code_is_not(beliefbench, suite, old, tmp_path):

@@ -47,6 +47,7 @@ struct Run {
   std::size_t threads = 1;
   double earlier = kUnknown;  ///< The instructions in the repetition before the last.
   bool is_tiny = false;       ///< The loop's own instructions show, and more iterations would spread them.
+  bool draws_seed = false;
 };
 
 /// The lengths of paths and of the environment move the heap and the stack, and with them the work in copying and
@@ -159,7 +160,7 @@ bool has_like_iterations(const Profile& profile, const Run& run) {
 
 /// `row` is the last repetition's in Google Benchmark's report, or an aggregate if that has no others.
 Run counted_run(const Plan& plan, const nlohmann::json& row, const Profile& profile) {
-  Run run{.count = {plan.name}, .threads = std::max(1U, row.value("threads", 1U))};
+  Run run{.count = {plan.name}, .threads = std::max(1U, row.value("threads", 1U)), .draws_seed = profile.draws_seed};
   CaseCount& count = run.count;
   const auto threads = static_cast<double>(run.threads);
   const bool is_aggregate = row.value("run_type", "") == "aggregate";
@@ -226,16 +227,24 @@ Run run_once(const Plan& plan) {
 }
 
 /// Repetitions may differ for a reason that every run has, so only a second run tells that a count is not repeatable.
+/// With one seed for the whole process they agree, and each run shows just one value.
 CaseCount with_spread(const Plan& plan, Run run) {
+  constexpr int kRunsWithSeed = 5;
   const double instructions = run.count.work.instructions;
   const auto differ = [&](double first, double second) { return std::abs(first - second) > 3e-4 * instructions; };
-  if (!std::isnan(run.earlier) && !differ(run.earlier, instructions)) return run.count;
-  const Run again = run_once(plan);
-  if (again.count.outcome != Outcome::kOk) return again.count;
-  const double repeated = again.count.work.instructions;
-  if (!differ(instructions, repeated) && !differ(run.earlier, again.earlier)) return run.count;
-  const double most = std::fmax(std::fmax(instructions, repeated), std::fmax(run.earlier, again.earlier));
-  const double least = std::fmin(std::fmin(instructions, repeated), std::fmin(run.earlier, again.earlier));
+  if (!run.draws_seed && !std::isnan(run.earlier) && !differ(run.earlier, instructions)) return run.count;
+  double most = std::fmax(instructions, run.earlier);
+  double least = std::fmin(instructions, run.earlier);
+  for (int runs = 1; runs < (run.draws_seed ? kRunsWithSeed : 2); ++runs) {
+    const Run again = run_once(plan);
+    if (again.count.outcome != Outcome::kOk) return again.count;
+    const double repeated = again.count.work.instructions;
+    // Random data can give a like count by chance.
+    const bool repeats = run.draws_seed ? repeated == instructions : !differ(instructions, repeated);
+    if (runs == 1 && repeats && !differ(run.earlier, again.earlier)) return run.count;
+    most = std::fmax(most, std::fmax(repeated, again.earlier));
+    least = std::fmin(least, std::fmin(repeated, again.earlier));
+  }
   const double spread = (most - least) / instructions;
   run.count.spread = std::max(run.count.spread, spread);
   if (spread > 1e-3) {

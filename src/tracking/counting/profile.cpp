@@ -67,6 +67,12 @@ bool is_allocator(const std::string& function) {
   return RE2::FullMatch(function, kEntry) && !RE2::FullMatch(function, kPlacement);
 }
 
+/// Not getrandom, which some allocators call for a key of their own.
+bool calls_for_seed(const Call& call) {
+  static const RE2 kSource(R"(std::(__1::)?random_device::.*|(getentropy|srand48|srand|srandom)(@.*)?)");
+  return RE2::FullMatch(call.callee, kSource);
+}
+
 /// The work of getenv, which mktime and others call, depends on the environment.
 bool is_left_out(const std::string& function) {
   return is_allocator(function) || function == "getenv";
@@ -182,6 +188,7 @@ Profile read_profile(std::istream& file) {
   };
   std::map<std::string, Thread> threads;
   for (Stretch stretch; read_stretch(file, stretch);) {
+    profile.draws_seed = profile.draws_seed || std::ranges::any_of(stretch.calls, calls_for_seed);
     Thread& thread = threads[stretch.thread];
     const bool was_timed = std::exchange(thread.is_timed, stretch.trigger == kAfterResume);
     if (stretch.trigger == kAfterStart) {

@@ -25,6 +25,7 @@ struct Profile {
   std::vector<Work> loops = {};
   bool has_pauses = false;
   bool has_thread_without_loop = false;
+  bool draws_seed = false;  ///< Anywhere in the process, so that the next one may have other data.
 };
 
 /// Callgrind's flags for a profile that is cut wherever Google Benchmark's timer starts or stops.
