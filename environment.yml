@@ -45,4 +45,5 @@ dependencies:
   - pytest
   - pyyaml
   - scikit-learn
+  - valgrind
   - xarray

@@ -20,7 +20,8 @@ declare -A groups=(
   [test]="git:git python3-pytest:py.pytest python3-h5py:py.h5py python3-numpy:py.numpy python3-pandas:py.pandas
     python3-xarray:py.xarray python3-h5netcdf:py.h5netcdf python3-sklearn:py.sklearn python3-matplotlib:py.matplotlib
     python3-yaml:py.yaml curl:curl jq:jq"
-  [extras]="openmpi-bin:mpirun texlive-latex-base:pdflatex texlive-latex-recommended: dpkg-dev: file:file graphviz:dot"
+  [extras]="openmpi-bin:mpirun texlive-latex-base:pdflatex texlive-latex-recommended: dpkg-dev: file:file graphviz:dot
+    valgrind:valgrind git-lfs:git-lfs chromium:chromium chromium-driver:chromedriver python3-selenium:py.selenium"
   [experiments]="libbenchmark-tools: python3-scipy:"
   [lint]="clang-format: clang-tidy: libomp-dev: shellcheck:shellcheck flake8: mypy: eslint: esbuild:esbuild"
   [fuzz]="clang:clang++ libclang-rt-dev: libomp-dev:"
