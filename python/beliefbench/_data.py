@@ -91,7 +91,9 @@ def _holds_samples(name: str, array: NDArray[Any], prefers_samples: bool) -> boo
     is_kernel = (array >= 0).all() and (array.sum(axis=1) == 1).all()
     if is_kernel and array.dtype.kind != "f":
         raise InputError(f"`{name}` could be a kernel or samples; give a kernel as floats, and samples as a DataFrame")
-    return not is_kernel and (prefers_samples or array.dtype.kind != "f")
+    # Images, such as 1,024 of 8 by 8, often have a kernel's shape.
+    is_wide_bits = len(array) > 1 and array.shape[1] >= 32 and (array.min(), array.max()) == (0, 1)
+    return not is_kernel and (prefers_samples or is_wide_bits or array.dtype.kind != "f")
 
 
 def read_data(name: str, value: Any, prefers_samples: bool = False) -> PathLike | Samples | _core.Kernel:

@@ -18,7 +18,8 @@ class Evaluation:
     """A network's kernel, 2^k by 2^n, and a proven bound on its total variation from the true one in any row.
 
     The errors are None without a target, and the likelihood without `test`. With a bound over 0.01 so is the kernel,
-    and any figure that the bound does not support. `figures` has all that `eval` prints.
+    and any figure that the bound does not support. `figures` has all that `eval` prints. Where it is cheaper to
+    sum over hidden states, as for `test` alone past 16 columns, there is no kernel either.
 
     >>> result = bb.evaluate(bb.build("gray", n=4))
     >>> result.kernel.shape, result.error_bound < 1e-11, result.error_tv
@@ -27,7 +28,7 @@ class Evaluation:
 
     kernel: Reals | None = field(repr=False)
     figures: dict[str, Any] = field(repr=False)
-    error_bound: float
+    error_bound: float | None
     method: str
     eval_seconds: float
     error_tv: float | None
@@ -35,19 +36,23 @@ class Evaluation:
     error_kl: float | None
     error_max_abs: float | None
     test_log_likelihood: float | None
+    log_partition: float | None
+    log_error_bound: float | None
+    """A proven bound on the error of `log_partition` and of each sample's log-likelihood."""
     notes: list[str]
     """Why a figure may be far off."""
 
 
 def _run_task(task: str, keywords: dict[str, Any], network: _core.Network | None = None,
-              function: Function | None = None, progress: bool = False) -> tuple[dict[str, Any], list[str], Any, Any]:
+              function: Function | None = None,
+              progress: bool = False) -> tuple[dict[str, Any], list[str], Any, Any, Reals]:
     data = {name: read_data(name, keywords[name], prefers_samples=task == "target")
             for name in DATA_SETTINGS if keywords.get(name) is not None}
     samples = {name: value.columns() for name, value in data.items() if isinstance(value, Samples)}
     kernel = next((value for value in data.values() if isinstance(value, _core.Kernel)), None)
     held = dict.fromkeys([*samples, *([] if kernel is None else ["target"])])
     functions = [] if function is None else [("function", "", adapted(function))]
-    with progress_bar(progress, "trial") as show:
+    with progress_bar(progress, "trial" if task == "fit" else "%") as show:
         return _core.run_task(task, settings_of({**keywords, **held}), kernel, samples, network, functions, warn, show)
 
 
@@ -78,14 +83,14 @@ def build(construction: str | Function, target: Data | None = None, **settings: 
         raise wrong_type("construction", "a name or a function", construction)
     function = None if isinstance(construction, str) else construction
     keywords = {"construction": "function" if function else construction, "target": target, **settings}
-    figures, _, network, _ = _run_task("build", keywords, function=function)
+    figures, _, network, *_ = _run_task("build", keywords, function=function)
     if function:
         figures["construction"] = getattr(function, "__name__", "function")
     return Network._of(network, figures)
 
 
 def evaluate(network: Network | PathLike, target: Data | None = None, test: Data | None = None,
-             **settings: Setting) -> Evaluation:
+             progress: bool = True, **settings: Setting) -> Evaluation:
     """Computes a network's kernel exactly, with its error against a target and the likelihood of `test` samples.
 
     >>> p = bb.target("parity", n=5)
@@ -93,9 +98,41 @@ def evaluate(network: Network | PathLike, target: Data | None = None, test: Data
     >>> bb.evaluate(network, target=p).error_tv < 1e-6 < bb.evaluate(network, target=p, precision="fixed:3").error_tv
     True
     """
-    figures, notes, _, kernel = _run_task("eval", {"target": target, "test": test, **settings}, core_of(network))
+    figures, notes, _, kernel, _ = _run_task("eval", {"target": target, "test": test, **settings}, core_of(network),
+                                             progress=progress)
     known = {**figures, "kernel": kernel, "figures": figures, "notes": notes}
     return Evaluation(**{each.name: known.get(each.name) for each in fields(Evaluation)})  # type: ignore[arg-type]
+
+
+def _score(network: _core.Network, keywords: dict[str, Any], progress: bool) -> tuple[dict[str, Any], Reals]:
+    figures, _, _, _, values = _run_task("score", keywords, network, progress=progress)
+    if not figures["log_error_bound"] < 1e-3:
+        warn(f"the result may be off by as much as {figures['log_error_bound']:.3g} nats")
+    return figures, values
+
+
+def log_likelihood(network: Network | PathLike, samples: Data, progress: bool = True, **settings: Setting) -> Reals:
+    """The exact log-likelihood of each row of `samples`, in nats and in their order, at any width.
+
+    A row has the k inputs and then the outputs. One that `missing="drop"` drops gets NaN. `evaluate` gives the mean,
+    with a proven bound on each value's error; this warns if that is 0.001 or more.
+
+    >>> coins = bb.Network(layers=[(None, np.zeros(100))])
+    >>> bb.log_likelihood(coins, np.eye(2, 100)).round(4).tolist()
+    [-69.3147, -69.3147]
+    """
+    if samples is None:
+        raise wrong_type("samples", "a path, an array or a DataFrame", samples)
+    return _score(core_of(network), {**settings, "test": samples}, progress)[1]
+
+
+def log_partition(network: Network | PathLike, progress: bool = True, **settings: Setting) -> float:
+    """The exact log Z of the network's RBM, by a sum over the states of its smaller layer.
+
+    >>> round(bb.log_partition(bb.Network(rbm=(np.zeros((4, 96)), np.zeros(4), np.zeros(96)))), 4)
+    69.3147
+    """
+    return float(_score(core_of(network), {**settings, "test": None}, progress)[0]["log_partition"])
 
 
 def fit(architecture: str | Network | None = None, target: Data | None = None, test: Data | None = None,
@@ -113,5 +150,5 @@ def fit(architecture: str | Network | None = None, target: Data | None = None, t
         architecture, from_ = None, architecture
     keywords = {"architecture": architecture, "target": target, "test": test, "validation": validation, **settings}
     start = None if from_ is None else core_of(from_, "from_")
-    figures, notes, network, _ = _run_task("fit", keywords, start, progress=progress)
+    figures, notes, network, *_ = _run_task("fit", keywords, start, progress=progress)
     return Network._of(network, {**figures, "notes": notes})

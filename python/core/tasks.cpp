@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "beliefbench/io/kernel_file.hpp"
+#include "beliefbench/numerics/stopwatch.hpp"
 #include "beliefbench/reporting/results_table.hpp"
 #include "beliefbench/study/single_network.hpp"
 #include "beliefbench/study/study.hpp"
@@ -45,7 +46,7 @@ std::map<std::string, SampleSource> to_sources(const Tables& tables) {
   return sources;
 }
 
-/// Returns the figures, their caveats, and any network and kernel.
+/// Returns the figures, their caveats, and any network, kernel and likelihoods.
 py::tuple run_task(const std::string& task, const SettingWords& settings, const HeldKernel* target,
                    const Tables& samples, const HeldNetwork* network, const std::vector<NamedFunction>& functions,
                    const py::function& warn, const py::function& progress) {
@@ -63,18 +64,26 @@ py::tuple run_task(const std::string& task, const SettingWords& settings, const 
       call_python(progress, py::make_tuple(fit.trials_done, fit.trials, fmt::format("best KL {:.5g}", fit.kl)));
     });
   };
+  options.on_progress = [&, since_shown = Stopwatch()](double share) mutable {
+    if (since_shown.seconds() < 0.1) return;
+    since_shown = Stopwatch();
+    call.tell(
+        [&] { call_python(progress, py::make_tuple(static_cast<int>(100 * share), 100, "summing over states")); });
+  };
   if (network != nullptr) options.start = network->network;
   NetworkSummary summary = call.run([&] {
     if (task == "target") return make_target(options);
     if (task == "build") return build_network(options, registry);
     if (task == "eval" && network != nullptr) return evaluate_network(network->network, options);
+    if (task == "score" && network != nullptr) return score_network(network->network, options);
     return fit_network(options);
   });
   py::list notes;
   const py::dict figures = figures_of(summary, notes);
   return py::make_tuple(figures, notes,
                         summary.network ? py::cast(HeldNetwork{std::move(summary.network)}) : py::none(),
-                        summary.kernel ? py::object(to_array(*summary.kernel)) : py::none());
+                        summary.kernel ? py::object(to_array(*summary.kernel)) : py::none(),
+                        to_array<double>(summary.log_likelihoods, {summary.log_likelihoods.size()}));
 }
 
 struct StudyRequest {

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <optional>
 
 #include "beliefbench/fitting/fit.hpp"
+#include "beliefbench/numerics/stopwatch.hpp"
 #include "beliefbench/reporting/network_view.hpp"
 #include "beliefbench/study/single_network.hpp"
 #include "cli/command.hpp"
@@ -15,7 +17,17 @@ namespace beliefbench::cli {
 namespace {
 
 NetworkOptions network_options(const Invocation& invocation, Task task) {
-  return {.settings = read_settings(invocation, task), .on_warning = print_warning};
+  // A sum shows nothing in its first second, and a log gets a line every ten.
+  const auto show = [redraws = can_redraw(), since_start = std::optional<Stopwatch>(),
+                     next = 1.0](double share) mutable {
+    if (!since_start) since_start.emplace();
+    const double seconds = since_start->seconds();
+    if (seconds < next) return;
+    next = seconds + (redraws ? 0.1 : 10);
+    (redraws ? draw_progress
+             : print_notice)(fmt::format("summing over states: {:.0f}%, {}", 100 * share, duration_text(seconds)));
+  };
+  return {.settings = read_settings(invocation, task), .on_warning = print_warning, .on_progress = show};
 }
 
 std::vector<Format> figure_formats() {
@@ -69,7 +81,7 @@ Command build_command() {
 }
 
 Command eval_command() {
-  return task_command("eval", "Compute the kernel of a network file exactly, and its error against a target",
+  return task_command("eval", "Compute a network file's kernel, its error against a target, or likelihoods of samples",
                       with_setting_options({{"network", "The network file", Option::kRequired}}, Task::kEval),
                       [](const Invocation& invocation) {
                         return evaluate_network(invocation.get_or("network", ""),

@@ -23,9 +23,15 @@ inline FileFormat history_format() {
   return {"beliefbench-history", 2};
 }
 
-/// The one format that is not HDF5.
+/// The formats from here on are not HDF5.
 inline FileFormat page_format() {
   return {"beliefbench-page"};
+}
+
+/// CSV, which is known by its one column.
+inline constexpr const char* kPerSampleColumn = "log_likelihood";
+inline FileFormat per_sample_format() {
+  return {"beliefbench-per-sample"};
 }
 
 }  // namespace beliefbench

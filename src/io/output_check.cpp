@@ -22,6 +22,7 @@ bool has_format(const std::filesystem::path& path, const FileFormat& format) {
                               "--ink: #1c1c1c; --faint: #5c636b;"};
   std::string head(1U << 12U, '\0');
   open_input(path).read(head.data(), std::ssize(head));
+  if (format.name == per_sample_format().name) return head.starts_with(std::string(kPerSampleColumn) + '\n');
   // Our JSON names its format first.
   if (format.name != page_format().name) return head.substr(0, 100).find('"' + format.name + '"') != std::string::npos;
   return std::ranges::any_of(kMarks, [&](const char* mark) { return head.find(mark) != std::string::npos; });
@@ -32,8 +33,10 @@ bool has_format(const std::filesystem::path& path, const FileFormat& format) {
 void check_output(const std::filesystem::path& path, const FileFormat& format,
                   const std::vector<std::filesystem::path>& inputs) {
   std::error_code absent;
-  // A page can go to a pipe or a device, such as /dev/stdout.
-  if (format.name == page_format().name && std::filesystem::is_other(path, absent)) return;
+  // These can go to a pipe or a device, such as /dev/stdout.
+  if ((format.name == page_format().name || format.name == per_sample_format().name) &&
+      std::filesystem::is_other(path, absent))
+    return;
   for (const std::filesystem::path& input : inputs) {
     if (!std::filesystem::equivalent(path, input, absent)) continue;
     throw InputError(fmt::format("cannot write '{}': it is also an input, and would be lost", path.string()));

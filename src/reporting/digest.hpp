@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 
 #include "beliefbench/reporting/results_table.hpp"
@@ -36,8 +37,12 @@ struct Summary {
   bool is_outdated = false;
 
   bool measured() const { return was_measured(worst); }
-  /// With a budget, or fitted: size is traded for error, and the tolerance is not expected to be met.
-  bool trades_off() const { return worst.budget >= 0 || worst.searches == 1; }
+  /// Too wide for a kernel. Its samples hardly repeat, so it is judged by likelihood and not by error.
+  bool is_wide() const {
+    return measured() && worst.n + worst.k > kMaxKernelBits && !std::isnan(worst.log_error_bound);
+  }
+  /// With a budget, fitted or wide: size is traded for error, and the tolerance is not expected to be met.
+  bool trades_off() const { return worst.budget >= 0 || worst.searches == 1 || is_wide(); }
   /// Built for samples that validation smoothed, and measured against the raw ones: above the tolerance by design.
   bool smoothed() const {
     return worst.status == Status::kAboveTolerance && worst.pseudocount_from_validation == 1 && worst.pseudocount > 0;

@@ -68,18 +68,19 @@ ShownLayer shown_layer(const Network& network, std::size_t index) {
   return shown;
 }
 
-void require_small(std::int64_t parameters) {
-  if (std::cmp_less_equal(parameters, kMostShownParameters)) return;
+void require_small(const Network& network, std::int64_t parameters) {
+  const std::size_t most = std::max(kMostShownParameters, kShownParametersAColumn * (network.k() + network.n()));
+  if (std::cmp_less_equal(parameters, most)) return;
   throw TooLarge(
       fmt::format("that is {} weights and biases, and at most {} are shown; choose fewer with {}, or a smaller network",
-                  parameters, kMostShownParameters, field_name("layers")));
+                  parameters, most, field_name("layers")));
 }
 
 std::vector<ShownLayer> shown_layers(const Network& network, std::vector<std::int64_t> layers) {
   check_shape(network);
   const auto depth = static_cast<std::int64_t>(network.depth());
   if (layers.empty()) {
-    require_small(size_of(network).parameters);
+    require_small(network, size_of(network).parameters);
     layers.resize(std::max<std::int64_t>(depth, 1));
     std::iota(layers.begin(), layers.end(), 0);
   }
@@ -94,7 +95,7 @@ std::vector<ShownLayer> shown_layers(const Network& network, std::vector<std::in
   std::erase_if(layers, [&](std::int64_t index) { return index >= depth; });
   std::size_t parameters = rbm != nullptr ? rbm->weights.size() + rbm->hidden() + rbm->visible() : 0;
   for (const std::int64_t index : layers) parameters += (network.width(index) + 1) * network.width(index + 1);
-  require_small(static_cast<std::int64_t>(parameters));
+  require_small(network, static_cast<std::int64_t>(parameters));
 
   std::vector<ShownLayer> shown;
   if (rbm != nullptr) shown.push_back(shown_rbm(network));

@@ -5,6 +5,7 @@
 #include "reporting/findings.hpp"
 #include "reporting/notes.hpp"
 #include "reporting/study_figures.hpp"
+#include "reporting/tradeoff.hpp"
 #include "reporting/views.hpp"
 #include "system/atomic_file.hpp"
 
@@ -87,7 +88,7 @@ Page results_report(const Results& results, const std::string& title, const RowF
   if (!trades_off || group_by(ranking.series, {kOutputs}).size() > 1)
     add_section(page.sections, {"Overview", {}, overview_figures(ranking)});
   add_section(page.sections,
-              {"Error against parameters", {}, tradeoff_figures(digest), {pareto_sheet(digest, options)}});
+              {tradeoff_title(digest.summaries), {}, tradeoff_figures(digest), {pareto_sheet(digest, options)}});
   add_section(page.sections, {"Growth", {}, {}, {growth_sheet(digest, options)}});
   add_section(page.sections, {"Against n", {}, growth_figures(digest, kOutputs)});
   add_section(page.sections, {"Against k", {}, growth_figures(digest, kInputs)});

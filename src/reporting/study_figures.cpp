@@ -215,12 +215,20 @@ std::vector<Figure> thread_figures(const Digest& digest) {
 std::vector<Figure> tradeoff_figures(const Digest& digest) {
   std::vector<Figure> figures;
   for (const Group& problem : problems_of(digest, true)) {
-    std::vector errors(2, tradeoff_panel(problem, column::error_tv));
-    errors.back().y.logarithmic = true;
-    figures.push_back(figure_of(problem, "pareto error", all_keys_but(kProblemKeys),
-                                "The error that each size buys, on a linear and a logarithmic axis. Dashed: the least "
-                                "error at each size or below.",
-                                errors));
+    if (!are_wide(problem)) {
+      std::vector errors(2, tradeoff_panel(problem, column::error_tv));
+      errors.back().y.logarithmic = true;
+      figures.push_back(
+          figure_of(problem, "pareto error", all_keys_but(kProblemKeys),
+                    "The error that each size buys, on a linear and a logarithmic axis. Dashed: the least "
+                    "error at each size or below.",
+                    errors));
+    } else if (!problem.front()->worst.target.empty()) {
+      figures.push_back(figure_of(
+          problem, "pareto training", all_keys_but(kProblemKeys),
+          "How well each size fits the target's samples; higher is better. Dashed: the best at each size or below.",
+          {tradeoff_panel(problem, column::train_log_likelihood)}));
+    }
     if (problem.front()->worst.test_hash.empty()) continue;
     const Panel likelihood = tradeoff_panel(problem, column::test_log_likelihood);
     figures.push_back(figure_of(

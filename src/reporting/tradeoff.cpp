@@ -71,6 +71,15 @@ std::set<const Summary*> pareto_front(const Group& problem, const ColumnSpec& co
   return front;
 }
 
+bool are_wide(const Group& summaries) {
+  const Group measured = those_that(summaries, &Summary::measured);
+  return !measured.empty() && std::ranges::all_of(measured, &Summary::is_wide);
+}
+
+std::string tradeoff_title(const Group& summaries) {
+  return are_wide(summaries) ? "Likelihood against parameters" : "Error against parameters";
+}
+
 Sheet pareto_sheet(const Digest& digest, const TableOptions& options) {
   using column::error_tv, column::test_log_likelihood;
   const std::vector<Group> problems = problems_of(digest, true);
@@ -81,7 +90,12 @@ Sheet pareto_sheet(const Digest& digest, const TableOptions& options) {
                         return !each->worst.test_hash.empty();
                       });
   std::vector columns{&column::parameters, &error_tv, &column::error_kl, &column::seconds};
+  const bool shows_errors = for_programs || !are_wide(summaries);
+  if (!shows_errors) columns = {&column::parameters, &column::seconds};
+  const bool has_wide = std::ranges::any_of(summaries, &Summary::is_wide);
+  if (has_wide) columns.insert(columns.end() - 1, &column::train_log_likelihood);
   if (tested) columns.insert(columns.end() - 1, &test_log_likelihood);
+  if (has_wide) columns.insert(columns.end() - 1, &column::log_error_bound);
 
   Tabulator table(summaries, options, {kConstruction});
   for (const Group& problem : problems) {
@@ -95,7 +109,7 @@ Sheet pareto_sheet(const Digest& digest, const TableOptions& options) {
         if (!curve.cut_short.empty()) table.note("Cost cut this curve short at " + curve.cut_short);
         for (const ColumnSpec* each : columns) {
           SheetCell& cell = table.add_median(head_of(*each, options.format), summary, *each);
-          if (each != &error_tv) continue;
+          if (each != columns[1]) continue;
           table.note_outcome(*summary);
           if (!summary->measured()) cell.shown = name_of(summary->worst.status);
         }
@@ -104,7 +118,7 @@ Sheet pareto_sheet(const Digest& digest, const TableOptions& options) {
           table.add({name, head_of(figure, Format::kText).heading, "Pareto front"},
                     takes_part ? SheetCell::boolean(is_on).shown_as(is_on ? "yes" : "") : SheetCell::missing());
         };
-        add_front("on_error_front", error_tv, error_front.contains(summary));
+        if (shows_errors) add_front("on_error_front", error_tv, error_front.contains(summary));
         if (tested) add_front("on_test_front", test_log_likelihood, test_front.contains(summary));
         if (!for_programs) continue;
         table.add({"curve"}, SheetCell::text(curve.name));
@@ -115,9 +129,10 @@ Sheet pareto_sheet(const Digest& digest, const TableOptions& options) {
     }
   }
   std::vector<std::string> notes = column_notes(columns, options.format);
-  append(notes, {"On the front: no other network for this target is as small and as good, and better in one.",
-                 "With a budget, or fitted, a network is not expected to meet the tolerance, and is ranked."});
-  return table.end("Error against parameters", with_general_notes(summaries, notes));
+  notes.emplace_back("On the front: no other network for this target is as small and as good, and better in one.");
+  if (shows_errors)
+    notes.emplace_back("With a budget, or fitted, a network is not expected to meet the tolerance, and is ranked.");
+  return table.end(tradeoff_title(summaries), with_general_notes(summaries, notes));
 }
 
 }  // namespace beliefbench::reporting

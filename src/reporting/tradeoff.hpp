@@ -24,4 +24,8 @@ std::vector<TradeoffCurve> tradeoff_curves(const Group& problem);
 /// The ranked summaries than which no other is as small and as good, and better in one of the two.
 std::set<const Summary*> pareto_front(const Group& problem, const ColumnSpec& column);
 
+/// Whether all that were measured are wide, so that likelihoods stand in place of errors.
+bool are_wide(const Group& summaries);
+std::string tradeoff_title(const Group& summaries);
+
 }  // namespace beliefbench::reporting

@@ -33,15 +33,19 @@ void keep_first(const Layout& layout, Indices& side, std::size_t wanted, const c
 /// A side that is empty takes the columns that are left, in the file's order.
 Indices complete_sides(const Layout& layout, Indices others, Indices inputs, Indices outputs,
                        const SampleChoice& choice, Chosen& chosen) {
+  std::vector<bool> is_picked(layout.variables.size());
   for (const Indices* side : {&inputs, &outputs}) {
     for (const std::size_t index : *side) {
       const Variable& variable = layout.variables[index];
       if (!variable.holds_bits) refuse_file(layout.source, variable.label + " holds no bits");
-      if (std::erase(others, index) > 0) continue;
-      refuse_file(layout.source, fmt::format("{} is picked twice by {} and {}", variable.label, field_name("inputs"),
-                                             field_name("outputs")));
+      if (is_picked[index]) {
+        refuse_file(layout.source, fmt::format("{} is picked twice by {} and {}", variable.label, field_name("inputs"),
+                                               field_name("outputs")));
+      }
+      is_picked[index] = true;
     }
   }
+  std::erase_if(others, [&](std::size_t index) { return is_picked[index]; });
   const int k = chosen.k = choice.k.value_or(inputs.size());
   if (inputs.empty()) {
     keep_first(layout, inputs = others, k, "k", "the file has for inputs");
@@ -83,14 +87,13 @@ class Matcher {
   std::size_t find(std::size_t bit) const {
     const BitColumns& like = choice_.like;
     const BitColumn& wanted = like[bit];
-    const auto has_name = [&](std::size_t index) { return !layout_.variables[index].column.name.empty(); };
-    const bool by_name = !wanted.name.empty() && std::ranges::any_of(all_, has_name);
+    const bool by_name = !wanted.name.empty() && has_names_;
     if (std::cmp_equal(all_.size(), wanted.among) && std::cmp_less(wanted.position, all_.size())) {
       const BitColumn& in_place = layout_.variables[all_[wanted.position]].column;
       if (!by_name || (in_place.name == wanted.name && in_place.part == wanted.part)) return all_[wanted.position];
     }
     if (!by_name) {
-      if (all_.size() == like.size() && std::ranges::is_sorted(like, {}, &BitColumn::position)) return all_[bit];
+      if (all_.size() == like.size() && is_in_order_) return all_[bit];
       refuse(fmt::format("has {} columns of bits where {} are expected, and no names to match them by", all_.size(),
                          wanted.among));
     }
@@ -112,6 +115,9 @@ class Matcher {
   const Indices& all_;
   const SampleChoice& choice_;
   std::size_t k_ = choice_.k.value_or(0);
+  bool has_names_ =
+      std::ranges::any_of(all_, [this](std::size_t index) { return !layout_.variables[index].column.name.empty(); });
+  bool is_in_order_ = std::ranges::is_sorted(choice_.like, {}, &BitColumn::position);
   Indices units_;  ///< Empty unless the table has the names of all.
 };
 

@@ -206,12 +206,16 @@ Samples read_samples(const SampleSource& source, const SampleOptions& options, c
   return samples::Tally(table, layout, std::move(chosen), options.missing == "drop", choice.keeps_rows).run();
 }
 
+State Samples::state(std::size_t row) const {
+  State bits = 0;
+  for (int column = 0; column < k + n(); ++column) bits |= bit(row, column) ? unit_mask(column) : 0;
+  return bits;
+}
+
 Kernel count_patterns(const Samples& samples) {
-  const int n = samples.n();
-  Kernel counts(samples.k, n);
+  Kernel counts(samples.k, samples.n());
   for (std::size_t row = 0; row < samples.counts.size(); ++row) {
-    State state = 0;
-    for (int bit = 0; bit < samples.k + n; ++bit) state |= samples.bit(row, bit) ? unit_mask(bit) : 0;
+    const State state = samples.state(row);
     counts(state & (counts.rows() - 1), state >> samples.k) += samples.counts[row];
   }
   return counts;

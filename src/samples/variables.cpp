@@ -216,19 +216,23 @@ std::vector<std::size_t> Layout::listed(const std::string& list, const char* opt
 // All digits of a bit string share its name. Case counts only where it tells columns apart.
 std::vector<std::size_t> Layout::named(const std::string& name) const {
   std::vector<std::size_t> found;
-  const std::string folded = fold_case(name);
-  for (const bool is_exact : {true, false}) {
-    for (std::size_t index = 0, before = found.size(); index < variables.size() && before == 0 && !name.empty();
-         ++index) {
-      const std::string& own = variables[index].column.name;
-      if (is_exact ? own == name : fold_case(own) == folded) found.push_back(index);
-    }
-  }
+  if (const auto alike = by_folded_name_.find(fold_case(name)); alike != by_folded_name_.end()) found = alike->second;
+  const auto is_inexact = [&](std::size_t index) { return variables[index].column.name != name; };
+  if (!std::ranges::all_of(found, is_inexact)) std::erase_if(found, is_inexact);
   if (!found.empty() && variables[found.front()].cell != variables[found.back()].cell) {
     refuse_file(source, fmt::format("columns {} and {} are both named {}; pick one by its number", found.front() + 1,
                                     found.back() + 1, shown(name)));
   }
   return found;
+}
+
+void Layout::index_variables() {
+  label_in_order(variables);
+  by_folded_name_.clear();
+  for (std::size_t index = 0; index < variables.size(); ++index) {
+    const std::string& name = variables[index].column.name;
+    if (!name.empty()) by_folded_name_[fold_case(name)].push_back(index);
+  }
 }
 
 Layout::Layout(const CellTable& table, const std::string& counts_option, bool may_lack_counts) : source(table.source) {
@@ -253,13 +257,13 @@ Layout::Layout(const CellTable& table, const std::string& counts_option, bool ma
     variables.push_back({.column = {.name = name, .part = {}}, .cell = cell, .holds_bits = !is_index});
     variables.back().as_counts = name.empty() || is_position(name) ? std::to_string(variables.size()) : name;
   }
-  label_in_order(variables);
+  index_variables();
   if (const std::optional<std::size_t> index = find_counts(*this, table, counts_option, may_lack_counts)) {
     variables[*index].holds_bits = false;
     counts = variables[*index];
   }
   split_bit_strings(*this, table);
-  label_in_order(variables);
+  index_variables();
   if (counts && counts_option.empty() && fold_case(counts->column.name).starts_with("freq") &&
       repeats_beside(*this, table, counts->cell).first) {
     refuse_file(source,

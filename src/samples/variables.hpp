@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,6 +49,11 @@ struct Layout {
   /// One that makes the table look like a table of counts, if nothing says that it is one or is not.
   std::optional<Variable> likely_counts;
   std::vector<std::string> warnings;
+
+ private:
+  void index_variables();
+
+  std::map<std::string, std::vector<std::size_t>> by_folded_name_;
 };
 
 }  // namespace beliefbench::samples

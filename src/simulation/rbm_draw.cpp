@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "beliefbench/model/kernel.hpp"
+#include "beliefbench/numerics/parallel.hpp"
 #include "model/limits.hpp"
 #include "numerics/checkpoint.hpp"
 
@@ -17,6 +19,8 @@ namespace {
 constexpr long double kSilentLogit = -60;
 // The logarithms of the states' weights are sums of the parameters, and must stay right to about 1e-6.
 constexpr double kMostTotalSize = 1e13;
+// A product of factors stays a double while their logarithms sum to no more than this.
+constexpr double kMostLogProduct = 600;
 
 }  // namespace
 
@@ -37,10 +41,53 @@ RbmDraw::RbmDraw(const Rbm& rbm, double max_bytes)
   masses_.resize(state_count(static_cast<int>(listed_biases_.size())));
   for (State state = 1; state < masses_.size(); ++state)
     masses_[state] = masses_[state & (state - 1)] + listed_biases_[std::countr_zero(state)];
-  for (std::size_t summed = 0; summed < summed_biases_.size(); ++summed) add_factors(summed);
+  std::vector<std::size_t> mild;
+  double log_product = 0;
+  for (std::size_t summed = 0; summed < summed_biases_.size(); ++summed) {
+    const double most = reach(summed) + 1;
+    if (most > kMostLogProduct / 4) {
+      add_factors(summed);
+      continue;
+    }
+    if (log_product + most > kMostLogProduct) {
+      add_mild_factors(std::exchange(mild, {}));
+      log_product = 0;
+    }
+    mild.push_back(summed);
+    log_product += most;
+  }
+  if (!mild.empty()) add_mild_factors(mild);
   const long double highest = *std::ranges::max_element(masses_);
   long double sum = 0;
   for (long double& mass : masses_) mass = sum += std::exp(mass - highest);
+}
+
+double RbmDraw::reach(std::size_t summed) const {
+  double size = std::abs(summed_biases_[summed]);
+  for (std::size_t bit = 0; bit < listed_biases_.size(); ++bit) size += std::abs(weight(summed, bit));
+  return size;
+}
+
+// The same for several units, as a trained network has, with one logarithm for them all. Within a block of states,
+// e^logit is the block's own factor times one from a table.
+void RbmDraw::add_mild_factors(const std::vector<std::size_t>& units) {
+  const std::size_t block = std::min<std::size_t>(masses_.size(), 1 << 10);
+  const auto exp_of = [&](std::size_t summed, State state, double logit) {
+    for (; state != 0; state &= state - 1) logit += weight(summed, std::countr_zero(state));
+    return std::exp(logit);
+  };
+  std::vector<double> tables;
+  for (const std::size_t summed : units) {
+    for (State state = 0; state < block; ++state) tables.push_back(exp_of(summed, state, 0));
+  }
+  parallel_blocks(masses_.size(), block, [&](std::size_t begin, std::size_t) {
+    std::vector<double> products(block, 1);
+    for (std::size_t index = 0; index < units.size(); ++index) {
+      const double own = exp_of(units[index], begin, summed_biases_[units[index]]);
+      for (State state = 0; state < block; ++state) products[state] *= 1 + own * tables[index * block + state];
+    }
+    for (State state = 0; state < block; ++state) masses_[begin + state] += std::log(products[state]);
+  });
 }
 
 // Adds log(1 + e^logit) of one unit to each listed state. It decides one bit after another, and gives up on the states

@@ -31,6 +31,9 @@ class RbmDraw {
     return rbm_.weights[lists_hidden_ ? listed * rbm_.visible() + summed : summed * rbm_.visible() + listed];
   }
   void add_factors(std::size_t summed);
+  void add_mild_factors(const std::vector<std::size_t>& units);
+  /// The most that the size of a summed unit's logit can be.
+  double reach(std::size_t summed) const;
 
   const Rbm& rbm_;
   bool lists_hidden_;

@@ -131,6 +131,9 @@ StudyCase make_case(const ResultRow& settings, const Grid& grid, const TargetReq
   study_case.repetitions = repetitions_of(grid);
   ResultRow& row = study_case.row = settings;
   row.target = target.target;
+  // A network file that is too wide for the default target needs none.
+  if (!grid.was_given("target") && shape.k + shape.n > kMaxKernelBits && construction.construction->only_shape())
+    row.target.clear();
   row.k = shape.k;
   row.n = shape.n;
   row.searches = construction_searches(*construction.construction, shape) ? 1 : 0;

@@ -25,6 +25,7 @@ struct StudyCase {
   /// Like case_id, but the same on machines whose default thread counts differ. Shards are dealt by it.
   std::string portable_id;
 
+  bool goes_by_samples = false;
   /// For one repetition on one core.
   double expected_seconds = 0;
   double expected_bytes = 0;

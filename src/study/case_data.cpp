@@ -7,6 +7,8 @@
 #include "beliefbench/targets/generators.hpp"
 #include "hdf5/file_format.hpp"
 #include "results/record.hpp"
+#include "study/route.hpp"
+#include "study/sample_scores.hpp"
 #include "system/input_file.hpp"
 
 namespace beliefbench {
@@ -37,14 +39,13 @@ void check_file_has_size(const TargetRequest& request, int k, int n) {
 }
 
 /// The counts are compared too, if they were read.
-void check_held_out_apart(const DataRequest& request, const CaseKernels& kernels) {
+void check_held_out_apart(const DataRequest& request, const CaseInputs& inputs) {
   const SampleSource& test = request.test;
   const SampleSource& validation = request.validation;
   if (test.name.empty() || validation.name.empty()) return;
   // Over very few patterns, two honest samples of one size can agree by chance.
-  constexpr std::size_t kFewPatterns = 2;
-  const bool same_counts =
-      kernels.test && kernels.test == kernels.validation && kernels.test->values().size() > kFewPatterns;
+  const bool same_counts = inputs.test && inputs.validation && inputs.test->columns.size() > 1 &&
+                           samples_hash(*inputs.test) == samples_hash(*inputs.validation);
   const bool same_source = test.held ? validation.held && *test.held == *validation.held
                                      : !validation.held && file_id(test.name) == file_id(validation.name);
   if (!same_counts && !same_source) return;
@@ -52,14 +53,16 @@ void check_held_out_apart(const DataRequest& request, const CaseKernels& kernels
                                field_name("validation"), field_name("test")));
 }
 
-void hash_kernels(double pseudocount, CaseData& data) {
-  const CaseKernels& kernels = data.kernels();
-  const auto hash_of = [](const std::optional<Kernel>& kernel) { return kernel ? kernel_hash(*kernel) : ""; };
-  data.target_hash =
-      kernels.counts ? kernel_hash(smooth_counts(*kernels.counts, pseudocount)) : hash_of(kernels.target);
-  data.counts_hash = hash_of(kernels.counts);
-  data.test_hash = hash_of(kernels.test);
-  data.validation_hash = hash_of(kernels.validation);
+void hash_inputs(double pseudocount, CaseData& data) {
+  const CaseInputs& inputs = data.inputs();
+  const auto hash_of = [](const std::optional<Samples>& samples) {
+    return samples ? kernel_hash(count_patterns(*samples)) : "";
+  };
+  if (inputs.target) data.target_hash = kernel_hash(*inputs.target);
+  if (inputs.samples) data.target_hash = kernel_hash(smooth_counts(count_patterns(*inputs.samples), pseudocount));
+  data.counts_hash = hash_of(inputs.samples);
+  data.test_hash = hash_of(inputs.test);
+  data.validation_hash = hash_of(inputs.validation);
 }
 
 }  // namespace
@@ -71,38 +74,40 @@ DataRequest::DataRequest(const Grid& grid, TargetRequest of_target, KernelShape 
       validation{grid.one("validation").value_or("")},
       n_was_given(grid.was_given("n")) {}
 
-CaseKernels read_kernels(const DataRequest& request, const WarningHandler& warn) {
+CaseInputs read_inputs(const DataRequest& request, const WarningHandler& warn) {
   const auto [k, n] = request.shape;
-  const auto tell = [&](const std::string& name, const Samples& samples, const std::vector<std::string>& warnings) {
-    for (const std::string& warning : warnings) warn(warning);
+  const auto tell = [&](const std::string& name, const Samples& samples) {
+    for (const std::string& warning : samples.warnings) warn(warning);
     if (samples.surplus_outputs == 0 || request.n_was_given) return;
     warn(fmt::format("{0}: the network has {1} outputs, so it is compared with the first {1} of {2} columns", name,
                      request.shape.n, request.shape.n + samples.surplus_outputs));
   };
-  CaseKernels kernels;
+  CaseInputs inputs;
   SampleChoice held_out{k, n, request.target.like};
   const TargetKind kind = target_kind(request.target);
-  if (kind == TargetKind::kKernelFile) kernels.target = load_target(request.target, k, n, 0).kernel;
+  if (kind == TargetKind::kKernelFile) inputs.target = load_target(request.target, k, n, 0).kernel;
   if (kind == TargetKind::kSampleFile) {
-    LoadedTarget loaded = load_target_counts(request.target, k, n);
-    const Samples& samples = loaded.samples.value();
-    tell(request.target.target, samples, loaded.warnings);
-    kernels.counts = std::move(loaded.kernel);
-    kernels.columns = held_out.like = samples.columns;
+    const Samples& samples = inputs.samples.emplace(load_target_samples(request.target, k, n));
+    tell(request.target.target, samples);
+    // A wider case may go without the kernel, and measure() tells of this if it does not.
+    const std::string unseen = k + n <= kAlwaysListedBits ? unseen_inputs_warning(request.target.target, samples) : "";
+    if (!unseen.empty()) warn(unseen);
+    inputs.columns = held_out.like = samples.columns;
     held_out.shares_options = true;
   }
-  const auto counts_in = [&](const SampleSource& source) -> std::optional<Kernel> {
+  const auto samples_in = [&](const SampleSource& source, bool keeps_rows) -> std::optional<Samples> {
     if (source.name.empty()) return std::nullopt;
     if (!source.held && is_hdf5_file(source.name))
       refuse_file(source.name, "is an HDF5 file, but a text file of samples or counts is needed here");
-    const Samples samples = read_samples(source, request.target.samples, held_out);
-    tell(source.name, samples, samples.warnings);
-    return count_patterns(samples);
+    held_out.keeps_rows = keeps_rows;
+    Samples samples = read_samples(source, request.target.samples, held_out);
+    tell(source.name, samples);
+    return samples;
   };
-  kernels.test = counts_in(request.test);
-  kernels.validation = counts_in(request.validation);
-  check_held_out_apart(request, kernels);
-  return kernels;
+  inputs.test = samples_in(request.test, request.keeps_test_rows);
+  inputs.validation = samples_in(request.validation, false);
+  check_held_out_apart(request, inputs);
+  return inputs;
 }
 
 std::shared_ptr<const CaseData> load_case_data(const DataRequest& request, const WarningHandler& warn) {
@@ -111,10 +116,10 @@ std::shared_ptr<const CaseData> load_case_data(const DataRequest& request, const
   data->kind = target_kind(target);
   for (const std::string& warning : idle_setting_warnings(target)) warn(warning);
   const bool is_small = request.shape.k + request.shape.n <= kAlwaysReadBits;
-  data->read = [=] { return read_kernels(request, warn); };
+  data->read = [=] { return read_inputs(request, warn); };
   try {
     if (is_small) {
-      hash_kernels(target.pseudocount, *data);
+      hash_inputs(target.pseudocount, *data);
     } else {
       check_file_has_size(target, request.shape.k, request.shape.n);
       check_held_out_apart(request, {});

@@ -21,18 +21,20 @@ struct DataRequest {
   SampleSource test;
   SampleSource validation;
   bool n_was_given;
+  /// See SampleChoice::keeps_rows.
+  bool keeps_test_rows = false;
 };
 
 /// What a case needs from files. Each is absent if there is no such file.
-struct CaseKernels {
-  std::optional<Kernel> target;  ///< A kernel file's.
-  std::optional<Kernel> counts;  ///< A sample file's, not yet smoothed.
-  std::optional<Kernel> test;
-  std::optional<Kernel> validation;
-  BitColumns columns;  ///< Those of the counts.
+struct CaseInputs {
+  std::optional<Kernel> target;    ///< A kernel file's.
+  std::optional<Samples> samples;  ///< A sample file's.
+  std::optional<Samples> test;
+  std::optional<Samples> validation;
+  BitColumns columns;  ///< Those of the samples.
 };
 
-CaseKernels read_kernels(const DataRequest& request, const WarningHandler& warn);
+CaseInputs read_inputs(const DataRequest& request, const WarningHandler& warn);
 
 /// What a study knows of a request: read once, and shared by all the cases that use it.
 struct CaseData {
@@ -46,13 +48,13 @@ struct CaseData {
   std::string validation_hash;
   /// Why a file has nothing of this size.
   std::optional<Unsupported> unsupported;
-  std::function<CaseKernels()> read;
+  std::function<CaseInputs()> read;
 
   /// Reads them at the first call.
-  const CaseKernels& kernels() const { return held_ ? *held_ : held_.emplace(read()); }
+  const CaseInputs& inputs() const { return held_ ? *held_ : held_.emplace(read()); }
 
  private:
-  mutable std::optional<CaseKernels> held_;
+  mutable std::optional<CaseInputs> held_;
 };
 
 /// Large kernels are left until a case needs them, so planning never holds one.

@@ -47,6 +47,13 @@ void require_shape(const Network& network, KernelShape shape) {
                                 network.n(), shape.k, shape.n));
 }
 
+void require_budget(const Network& network, const BuildOptions& options) {
+  const std::int64_t parameters = size_of(network).parameters;
+  if (parameters <= options.budget.value_or(parameters)) return;
+  throw Unsupported(fmt::format("the network has {} parameters, over the {} of {}", parameters, field_name("budget"),
+                                *options.budget));
+}
+
 class FileConstruction final : public Construction {
  public:
   explicit FileConstruction(std::string path)
@@ -64,17 +71,27 @@ class FileConstruction final : public Construction {
     blueprint.size = size_;
     blueprint.joint = network_->rbm() != nullptr;
     blueprint.universal = false;
+    blueprint.takes_samples = true;
     return blueprint;
   }
 
   BuiltNetwork build(const Kernel& target, const BuildOptions& options) const override {
-    require_fit(*network_, target, options);
+    require_shape(*network_, {target.k(), target.n()});
+    return as_it_is(options);
+  }
+
+  BuiltNetwork build_from_samples(const Samples& /*samples*/, const BuildOptions& options) const override {
+    return as_it_is(options);
+  }
+
+ private:
+  BuiltNetwork as_it_is(const BuildOptions& options) const {
+    require_budget(*network_, options);
     if (options.sharpness)
       throw Unsupported("a network file has its weights, so it takes no " + field_name("sharpness"));
     return {.network = shared_view(network_), .sharpness = std::numeric_limits<double>::quiet_NaN()};
   }
 
- private:
   std::string path_;
   std::shared_ptr<const Network> network_;
   NetworkSize size_;
@@ -84,10 +101,7 @@ class FileConstruction final : public Construction {
 
 void require_fit(const Network& network, const Kernel& target, const BuildOptions& options) {
   require_shape(network, {target.k(), target.n()});
-  const std::int64_t parameters = size_of(network).parameters;
-  if (parameters <= options.budget.value_or(parameters)) return;
-  throw Unsupported(fmt::format("the network has {} parameters, over the {} of {}", parameters, field_name("budget"),
-                                *options.budget));
+  require_budget(network, options);
 }
 
 void add_network_files(Registry& registry) {

@@ -3,7 +3,6 @@
 #include "beliefbench/fitting/fit.hpp"
 #include "beliefbench/io/network_file.hpp"
 #include "beliefbench/model/errors.hpp"
-#include "beliefbench/model/likelihood.hpp"
 #include "beliefbench/study/single_network.hpp"
 #include "beliefbench/text/parse.hpp"
 #include "fitting/architecture.hpp"
@@ -57,6 +56,18 @@ std::shared_ptr<const Network> open_start(const NetworkTask& task, std::shared_p
   return start;
 }
 
+bool fits_by_samples(NetworkTask& task, const Network* start, KernelShape shape) {
+  const auto of_start = start != nullptr ? fitting::architecture_of(fitting::shape_of(*start)) : std::nullopt;
+  const std::string name = of_start ? of_start->name() : task.grid.one("architecture").value_or("");
+  task.row.construction = name.empty() ? "a fit of this shape" : name;
+  Registry fitted;
+  add_fitted_architectures(fitted);
+  const bool by_samples =
+      task.choose_route(shape, name.empty() ? Blueprint() : fitted.get(name)->blueprint(shape.k, shape.n));
+  if (!by_samples) task.require_memory("the target with its held-out counts", 4 * kernel_bytes(shape.k, shape.n));
+  return by_samples;
+}
+
 }  // namespace
 
 NetworkSummary fit_network(const NetworkOptions& options) {
@@ -66,18 +77,19 @@ NetworkSummary fit_network(const NetworkOptions& options) {
   // The output may be the start, which is read whole before the file is replaced.
   task.check_out(network_file_format());
   const KernelShape shape = task.shape(start ? std::optional(shape_of_kernel(*start)) : std::nullopt);
-  task.require_memory("the target with its held-out counts", 4 * kernel_bytes(shape.k, shape.n));
-  CaseKernels kernels = task.read_data(shape, start ? start->columns : BitColumns());
-  const BitColumns columns = start && kernels.columns.empty() ? start->columns : kernels.columns;
-  const std::optional<Kernel> validation = kernels.validation;
-  if (validation) search.validation = &*validation;
+  const bool by_samples = fits_by_samples(task, start.get(), shape);
+  CaseInputs inputs = task.read_data(shape, start ? start->columns : BitColumns());
+  const BitColumns columns = start && inputs.columns.empty() ? start->columns : inputs.columns;
   // The search may use all the time, and a little more is worth an exact figure of what it found.
   Case asked = task.row;
+  asked.searches = 1;
   asked.max_seconds = 1.1 * asked.max_seconds + 0.5;
 
   std::shared_ptr<FitResult> result;
   double fit_seconds = 0;
-  const auto fit_and_save = [&](const Kernel& target, const BuildOptions&) {
+  const auto fit_and_save = [&](const auto& target, const BuildOptions& build) {
+    search.validation = build.validation;
+    search.validation_samples = build.validation_samples;
     const Stopwatch stopwatch;
     FitResult found =
         start ? fit(*start, target, search) : fit(task.grid.one("architecture").value_or(""), target, search);
@@ -95,7 +107,9 @@ NetworkSummary fit_network(const NetworkOptions& options) {
   };
   Measured measured;
   try {
-    measured = measure(asked, task.row, std::move(kernels), fit_and_save, Goal::kEvaluate);
+    measured = measure(asked, task.row, std::move(inputs),
+                       by_samples ? AnyBuilder(SampleBuilder(fit_and_save)) : Builder(fit_and_save), Goal::kEvaluate,
+                       {.on_progress = options.on_progress});
   } catch (const TooLarge&) {
     if (!result) throw;
     task.warn(
@@ -112,11 +126,7 @@ NetworkSummary fit_network(const NetworkOptions& options) {
   if (task.row.method.empty()) return task.finish(std::move(measured));
   task.add("method", task.row.method);
   task.add_errors();
-  if (validation) {
-    const Likelihood likelihood = log_likelihood(*validation, measured.evaluation.kernel);
-    const LogFigure figure(likelihood.mean_log, likelihood.least_supported, measured.evaluation);
-    task.add_logarithm("validation_log_likelihood", figure.value, figure.may_be_off);
-  }
+  task.add_likelihood("validation_log_likelihood", measured.validation_log_likelihood);
   return task.finish(std::move(measured));
 }
 

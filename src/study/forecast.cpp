@@ -6,6 +6,7 @@
 #include "model/limits.hpp"
 #include "study/case.hpp"
 #include "study/case_options.hpp"
+#include "study/route.hpp"
 
 namespace beliefbench {
 namespace {
@@ -67,6 +68,21 @@ EvaluationCost evaluation_cost(const ResultRow& row, const Blueprint& blueprint)
                                   std::max(row.resolution, is_coarse ? 1e-3 * error : 0) / inputs);
 }
 
+/// The sums know their own cost far better, and refuse at once what is over a limit.
+void forecast_by_samples(StudyCase& study_case, const Blueprint& blueprint) {
+  constexpr double kUsualRows = 1e4;
+  constexpr double kSecondsATerm = 1e-9;  // For one hidden state or one sample, and one column.
+  const ResultRow& row = study_case.row;
+  if (row.target.empty() && row.test_hash.empty() && !blueprint.joint)
+    throw Unsupported("the network is too wide for a kernel, so it needs " + field_name("test") + " samples to score");
+  const double states = std::exp2(static_cast<double>(std::min(blueprint.size.hidden_units, row.k + row.n)));
+  const double once = kSecondsATerm * (states + kUsualRows) * static_cast<double>(row.k + row.n);
+  study_case.expected_seconds =
+      kStartSeconds + std::min((row.searches == 1 ? kFitEvaluations : 1) * once, kSearchShare * row.max_seconds);
+  study_case.expected_bytes = kProcessBytes + blueprint.build_bytes;
+  Limits{static_cast<double>(row.max_memory)}.require("it", study_case.expected_bytes);
+}
+
 }  // namespace
 
 void forecast(StudyCase& study_case, const Construction& construction) try {
@@ -79,7 +95,8 @@ void forecast(StudyCase& study_case, const Construction& construction) try {
   row.counting_bound = blueprint.is_universal() ? BoundOfShape(blueprint.counting_bound) : NotUniversal();
   const bool is_cut_down = row.budget >= 0 && (blueprint.size.parameters < 0 || row.budget < blueprint.size.parameters);
   copy_blueprint(blueprint, is_cut_down, row);
-  check_kernel_size(k, n);
+  study_case.goes_by_samples = goes_by_samples(row, blueprint, study_case.data->kind == TargetKind::kSampleFile);
+  if (study_case.goes_by_samples) return forecast_by_samples(study_case, blueprint);
   if (is_cut_down) blueprint = cut_down(blueprint, row);
   const EvaluationCost cost = evaluation_cost(row, blueprint);
   const double entries = std::ldexp(1.0, k + n);

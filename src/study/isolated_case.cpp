@@ -21,14 +21,13 @@
 namespace beliefbench {
 namespace {
 
-// A request is the length of a Record, that Record, and then the values of each kernel that it names.
+// A request is the length of a Record, that Record, and then the samples and the kernel that it names.
 
-template <class Kernels, class Visitor>
-void for_each_kernel(Kernels& kernels, Visitor visit) {
-  visit("with_target", kernels.target);
-  visit("with_counts", kernels.counts);
-  visit("with_test", kernels.test);
-  visit("with_validation", kernels.validation);
+template <class Inputs, class Visitor>
+void for_each_samples(Inputs& inputs, Visitor visit) {
+  visit("rows_of_target", inputs.samples);
+  visit("rows_of_test", inputs.test);
+  visit("rows_of_validation", inputs.validation);
 }
 
 std::string_view raw_bytes(const void* data, std::size_t size) {
@@ -80,11 +79,18 @@ ResultRow measure_in_child(const StudyCase& study_case, const StudyOptions& opti
                            const std::atomic<bool>& is_stopped) {
   Record record = record_of(study_case.row);
   std::vector<std::string_view> request;
-  for_each_kernel(study_case.data->kernels(), [&](const char* name, const std::optional<Kernel>& kernel) {
-    if (!kernel) return;
-    record.set(name, "yes");
-    request.push_back(raw_bytes(kernel->values().data(), kernel->values().size_bytes()));
+  const CaseInputs& inputs = study_case.data->inputs();
+  for_each_samples(inputs, [&](const char* name, const std::optional<Samples>& samples) {
+    if (!samples) return;
+    record.set(name, std::int64_t{std::ssize(samples->counts)});
+    request.emplace_back(samples->packed);
+    request.push_back(raw_bytes(samples->counts.data(), std::span(samples->counts).size_bytes()));
   });
+  if (inputs.target) {
+    record.set("with_target", "yes");
+    request.push_back(raw_bytes(inputs.target->values().data(), inputs.target->values().size_bytes()));
+  }
+  if (study_case.goes_by_samples) record.set("by_samples", "yes");
   const std::string line = record.line();
   const std::size_t length = line.size();
   request.insert(request.begin(), {raw_bytes(&length, sizeof length), line});
@@ -123,12 +129,23 @@ void serve_case(const Registry& registry) {
   const Record record = Record::parse(trim(line)).value();
   auto row = row_of<ResultRow>(record);
 
-  CaseKernels kernels;
-  for_each_kernel(kernels, [&](const char* name, std::optional<Kernel>& kernel) {
-    if (!record.has(name)) return;
-    kernel.emplace(static_cast<int>(row.k), static_cast<int>(row.n));
-    receive_from_parent(kernel->values().data(), kernel->values().size_bytes());
+  CaseInputs inputs;
+  for_each_samples(inputs, [&](const char* name, std::optional<Samples>& place) {
+    std::size_t rows = 0;
+    record.get(name, rows);
+    if (rows == 0) return;
+    Samples& samples = place.emplace();
+    samples.k = static_cast<int>(row.k);
+    samples.columns.resize(row.k + row.n);
+    samples.packed.resize(rows * samples.row_bytes());
+    samples.counts.resize(rows);
+    receive_from_parent(samples.packed.data(), samples.packed.size());
+    receive_from_parent(samples.counts.data(), std::span(samples.counts).size_bytes());
   });
+  if (record.has("with_target")) {
+    Kernel& target = inputs.target.emplace(static_cast<int>(row.k), static_cast<int>(row.n));
+    receive_from_parent(target.values().data(), target.values().size_bytes());
+  }
   const auto reply = [&] {
     if (!write_all(STDIN_FILENO, record_of(row).line())) throw std::runtime_error("cannot reply");
   };
@@ -137,7 +154,8 @@ void serve_case(const Registry& registry) {
     set_thread_count(static_cast<int>(row.threads));
     if (construction->content_hash() != row.construction_hash)
       throw InputError(construction->name() + " has changed since the study began; run it again");
-    measure(row, row, std::move(kernels), std::bind_front(&Construction::build, construction), Goal::kTime, reply);
+    measure(row, row, std::move(inputs), builder_of(construction, record.has("by_samples")), Goal::kTime,
+            {.on_built = reply});
   } catch (const std::exception&) {
     record_current_error(row);
   }

@@ -2,16 +2,23 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "beliefbench/evaluation/distance.hpp"
 #include "beliefbench/evaluation/evaluate.hpp"
+#include "beliefbench/evaluation/log_likelihood.hpp"
 #include "beliefbench/model/likelihood.hpp"
 #include "beliefbench/numerics/parallel.hpp"
 #include "beliefbench/numerics/stopwatch.hpp"
 #include "beliefbench/study/auto_resolution.hpp"
 #include "beliefbench/targets/generators.hpp"
 #include "study/case_options.hpp"
+#include "study/sample_scores.hpp"
 #include "study/weight_format.hpp"
 #include "system/cores.hpp"
 #include "system/process.hpp"
@@ -39,27 +46,20 @@ struct Timing {
 
 class Measurement {
  public:
-  Measurement(const Case& asked, Outcome& found, CaseKernels kernels, const Builder& builder, Goal goal,
-              std::function<void()> on_built)
+  Measurement(const Case& asked, Outcome& found, CaseInputs inputs, const AnyBuilder& builder, Goal goal,
+              Watchers watchers)
       : asked_(asked),
         found_(found),
-        kernels_(std::move(kernels)),
+        inputs_(std::move(inputs)),
         builder_(builder),
         goal_(goal),
-        on_built_(std::move(on_built)),
+        watchers_(std::move(watchers)),
         build_(build_options_of(asked)),
         evaluation_(evaluation_options_of(asked)),
-        format_(asked) {
-    if (asked.searches == 1 && kernels_.validation) build_.validation = &*kernels_.validation;
-  }
+        format_(asked) {}
 
   Measured run() && {
-    const bool chooses_pseudocount = asked_.pseudocount_from_validation == 1;
-    make_target(chooses_pseudocount);
-    if (chooses_pseudocount) choose_pseudocount();
-    if (asked_.asked_sharpness == kMinimalSharpness && asked_.searches != 1) choose_sharpness();
-    kernels_.counts.reset();
-
+    by_samples() ? take_samples() : make_kernels();
     const Timing timing = goal_ == Goal::kTime ? best_pass() : pass();
     found_.build_seconds = timing.build;
     found_.eval_seconds = timing.eval;
@@ -67,11 +67,37 @@ class Measurement {
     if (timing.waited >= 0) found_.waited_for_core = timing.was_kept_waiting() ? 1 : 0;
     add_remark(found_, built_.remark);
     if (found_.cut_short_by == SearchLimit::kNone) found_.cut_short_by = built_.cut_short_by;
-    if (goal_ != Goal::kBuild) score();
-    return {std::move(built_.network), std::move(result_)};
+    if (goal_ != Goal::kBuild && !by_samples()) score_kernel();
+    measured_.network = std::move(built_.network);
+    measured_.evaluation = std::move(result_);
+    return std::move(measured_);
   }
 
  private:
+  bool by_samples() const { return std::holds_alternative<SampleBuilder>(builder_); }
+  const Builder& kernel_builder() const { return std::get<Builder>(builder_); }
+
+  void take_samples() {
+    if (inputs_.samples) found_.target_hash = target_hash_of(*inputs_.samples);
+    if (asked_.searches == 1 && inputs_.validation) build_.validation_samples = &*inputs_.validation;
+  }
+
+  void make_kernels() {
+    const bool chooses_pseudocount = asked_.pseudocount_from_validation == 1;
+    if (inputs_.validation && (asked_.searches == 1 || chooses_pseudocount))
+      validation_ = count_patterns(*inputs_.validation);
+    if (validation_ && asked_.searches == 1) build_.validation = &*validation_;
+    make_target();
+    if (chooses_pseudocount) choose_pseudocount();
+    if (asked_.asked_sharpness == kMinimalSharpness && asked_.searches != 1) choose_sharpness();
+  }
+
+  BuiltNetwork build() const {
+    static const Samples none;
+    if (by_samples()) return std::get<SampleBuilder>(builder_)(inputs_.samples ? *inputs_.samples : none, build_);
+    return kernel_builder()(model_target(), build_);
+  }
+
   Timing best_pass() {
     forget_peak_memory();
 
@@ -97,18 +123,19 @@ class Measurement {
 
   const Kernel& model_target() const {
     static const Kernel none;
-    return smoothed_ ? *smoothed_ : kernels_.target ? *kernels_.target : none;
+    return smoothed_ ? *smoothed_ : inputs_.target ? *inputs_.target : none;
   }
 
-  void make_target(bool keep_counts) {
-    if (kernels_.counts) {
-      kernels_.target =
-          smooth_counts(keep_counts ? Kernel(*kernels_.counts) : std::move(*kernels_.counts), found_.pseudocount);
-    } else if (!kernels_.target && !asked_.target.empty()) {
-      kernels_.target =
+  void make_target() {
+    if (inputs_.samples) {
+      inputs_.target = smooth_counts(count_patterns(*inputs_.samples), found_.pseudocount);
+      if (asked_.k + asked_.n > kAlwaysListedBits)
+        add_remark(found_, unseen_inputs_warning(asked_.target, *inputs_.samples));
+    } else if (!inputs_.target && !asked_.target.empty()) {
+      inputs_.target =
           generate_target(asked_.target, static_cast<int>(asked_.k), static_cast<int>(asked_.n), asked_.seed);
     }
-    if (kernels_.target && found_.target_hash.empty()) found_.target_hash = kernel_hash(*kernels_.target);
+    if (inputs_.target && found_.target_hash.empty()) found_.target_hash = kernel_hash(*inputs_.target);
   }
 
   void choose_pseudocount() {
@@ -121,10 +148,10 @@ class Measurement {
         add_remark(found_, "time cut the search for a pseudocount short");
         break;
       }
-      Kernel smoothed = smooth_counts(*kernels_.counts, pseudocount);
-      const double score = needs_network
-                               ? validation_score(evaluate(*builder_(smoothed, build_).network, evaluation_).kernel)
-                               : validation_score(smoothed);
+      Kernel smoothed = smooth_counts(count_patterns(inputs_.samples.value()), pseudocount);
+      const double score =
+          needs_network ? validation_score(evaluate(*kernel_builder()(smoothed, build_).network, evaluation_).kernel)
+                        : validation_score(smoothed);
       if (smoothed_ && !(score > best)) continue;
       best = score;
       smoothed_ = std::move(smoothed);
@@ -137,10 +164,11 @@ class Measurement {
     }
   }
 
-  double validation_score(const Kernel& model) const { return log_likelihood(*kernels_.validation, model).mean_log; }
+  double validation_score(const Kernel& model) const { return log_likelihood(validation_.value(), model).mean_log; }
 
   void choose_sharpness() {
-    build_.sharpness = minimal_sharpness(builder_, model_target(), build_, evaluation_, may_coarsen(asked_, false));
+    build_.sharpness =
+        minimal_sharpness(kernel_builder(), model_target(), build_, evaluation_, may_coarsen(asked_, false));
     if (!build_.sharpness)
       add_remark(found_, "no sharpness was found to meet the tolerance, so this is the default one");
   }
@@ -156,15 +184,15 @@ class Measurement {
     std::map<std::string, double> waited_at_start = seconds_waited_for_cores();
     const double cpu_at_start = process_cpu_seconds();
     const Stopwatch building;
-    built_ = builder_(model_target(), build_);
+    built_ = build();
     double build_seconds = building.seconds();
     const double build_cpu = process_cpu_seconds() - cpu_at_start;
     count_parts();
-    if (!kernels_.columns.empty()) built_.network->columns = kernels_.columns;
+    if (!inputs_.columns.empty()) built_.network->columns = inputs_.columns;
     if (format_.is_open()) {
-      if (!kernels_.target)
+      if (!inputs_.target)
         throw InputError(field_name("precision") + " minimal needs a " + field_name("target") + " to meet");
-      add_remark(found_, format_.settle(*built_.network, *kernels_.target));
+      add_remark(found_, format_.settle(*built_.network, *inputs_.target));
       waited_at_start = seconds_waited_for_cores();
     }
     found_.used_precision = format_.name();
@@ -176,11 +204,17 @@ class Measurement {
     built_.network = format_.apply(std::move(built_.network));
     build_seconds += rounding.seconds();
     if (goal_ == Goal::kBuild) return {build_seconds};
-    // A study reports no likelihood of the validation samples.
-    const bool has_likelihood = kernels_.test || (kernels_.validation && goal_ != Goal::kTime);
-    result_ = kernels_.target && may_coarsen(asked_, has_likelihood)
-                  ? evaluate_as_needed(*built_.network, *kernels_.target, asked_.tolerance, evaluation_)
-                  : evaluate(*built_.network, evaluation_);
+    const bool has_likelihood = inputs_.test || (inputs_.validation && goal_ != Goal::kTime);
+    if (by_samples()) {
+      const Stopwatch scoring;
+      found_.log_error_bound = unmeasured<double>();
+      score_samples();
+      result_.eval_seconds = scoring.seconds();
+    } else if (inputs_.target && may_coarsen(asked_, has_likelihood)) {
+      result_ = evaluate_as_needed(*built_.network, *inputs_.target, asked_.tolerance, evaluation_);
+    } else {
+      result_ = evaluate(*built_.network, evaluation_);
+    }
     Timing timing{build_seconds + result_.fill_seconds, result_.eval_seconds,
                   build_cpu + process_cpu_seconds() - cpu_after_count};
     for (const auto& [thread, waited] : seconds_waited_for_cores())
@@ -204,32 +238,85 @@ class Measurement {
     found_.sharpness = built_.sharpness;
     found_.network_kind = network_kind(built_.network->rbm() != nullptr);
     // Only before the first pass, so that the parent's waking does not disturb a short case's timed one.
-    if (on_built_) std::exchange(on_built_, nullptr)();
+    if (watchers_.on_built) std::exchange(watchers_.on_built, nullptr)();
   }
 
-  void score() {
+  LikelihoodOptions likelihood_options() const { return {evaluation_, watchers_.on_progress}; }
+
+  std::vector<double> record(LogLikelihoods scored) {
+    if (scored.log_partition) found_.log_partition = *scored.log_partition;
+    found_.log_error_bound = std::fmax(found_.log_error_bound, scored.log_error_bound);
+    if (by_samples()) found_.method = scored.method;
+    return std::move(scored.values);
+  }
+
+  std::vector<double> logs_of(const Samples& samples) {
+    return record(log_likelihoods(*built_.network, {samples.columns.size(), samples.packed}, likelihood_options()));
+  }
+
+  /// NaN if no bound supports it. Under a sound kernel only the samples in its dropped mass are in doubt.
+  double supported(double logarithm) const {
+    const bool has_sound_kernel = !by_samples() && result_.error_bound <= kLoosestBound;
+    return has_sound_kernel || found_.log_error_bound <= kLoosestBound ? logarithm
+                                                                       : std::numeric_limits<double>::quiet_NaN();
+  }
+
+  /// Nobody asked for it, and the RBM of a construction can take far longer to sum than its kernel did.
+  bool is_partition_cheap() const {
+    const Rbm& rbm = *built_.network->rbm();
+    const auto fewer = static_cast<double>(std::min(rbm.hidden(), rbm.visible()));
+    const auto more = static_cast<double>(std::max(rbm.hidden(), rbm.visible()));
+    return fewer + std::log2(more) <= (goal_ == Goal::kTime ? 22 : 26);
+  }
+
+  void score_samples() {
+    if (by_samples() && inputs_.samples) {
+      const std::vector<double> logs = logs_of(*inputs_.samples);
+      found_.train_log_likelihood = supported(mean_over(*inputs_.samples, logs));
+      if (asked_.k == 0) {
+        score_error(distance_on(*inputs_.samples, logs), distance_bound(found_.log_error_bound));
+        found_.kl_rests_on_dropped = found_.log_error_bound < kNotableLogError ? 0 : 1;
+      }
+    }
+    // A study reports no likelihood of the validation samples.
+    if (inputs_.validation && goal_ != Goal::kTime)
+      measured_.validation_log_likelihood = supported(mean_over(*inputs_.validation, logs_of(*inputs_.validation)));
+    if (inputs_.test) {
+      const std::vector<double> logs = logs_of(*inputs_.test);
+      found_.test_log_likelihood = supported(mean_over(*inputs_.test, logs));
+      found_.test_rests_on_dropped = found_.log_error_bound < kNotableLogError ? 0 : 1;
+      measured_.test_rows = in_row_order(*inputs_.test, logs);
+    }
+    if (std::isnan(found_.log_error_bound) &&
+        (by_samples() || (built_.network->rbm() != nullptr && is_partition_cheap())))
+      record(log_partition(*built_.network, likelihood_options()));
+    // With no error, there is no tolerance to miss.
+    if (by_samples() && std::isnan(found_.error_tv)) found_.status = Status::kOk;
+  }
+
+  void score_kernel() {
     found_.error_bound = result_.error_bound;
     found_.dropped_mass = result_.dropped_mass;
     found_.method = result_.method;
     found_.used_resolution = result_.resolution;
-    if (kernels_.test) {
-      const Likelihood likelihood = log_likelihood(*kernels_.test, result_.kernel);
-      const LogFigure test(likelihood.mean_log, likelihood.least_supported, result_);
-      found_.test_log_likelihood = test.value;
-      found_.test_rests_on_dropped = test.may_be_off ? 1 : 0;
-    }
-    if (!kernels_.target) return;
+    score_samples();
+    if (!inputs_.target) return;
+    const Distance error = distance(*inputs_.target, result_.kernel);
+    score_error(error, result_.error_bound);
+    const bool rests_on_dropped =
+        result_.dropped_mass > 0 && result_.dropped_mass >= kNotableLogError * error.least_supported;
+    found_.kl_rests_on_dropped = rests_on_dropped || result_.error_bound >= kNotableLogError ? 1 : 0;
+  }
 
-    const Distance error = distance(*kernels_.target, result_.kernel);
-    const LogFigure kl(error.kl, error.least_supported, result_);
+  void score_error(const Distance& error, double bound) {
+    found_.error_bound = bound;
     found_.error_tv = error.tv;
     found_.error_tv_mean = error.tv_mean;
     found_.error_max_abs = error.max_abs;
-    found_.error_kl = kl.value;
-    found_.kl_rests_on_dropped = kl.may_be_off ? 1 : 0;
-    if (error.tv + result_.error_bound <= asked_.tolerance) {
+    if (bound <= kLoosestBound) found_.error_kl = error.kl;
+    if (error.tv + bound <= asked_.tolerance) {
       found_.status = Status::kOk;
-    } else if (error.tv - result_.error_bound > asked_.tolerance) {
+    } else if (error.tv - bound > asked_.tolerance) {
       found_.status = Status::kAboveTolerance;
       if (found_.size_origin == SizeOrigin::kRefuted && found_.message.empty()) add_remark(found_, found_.size_note);
     } else {
@@ -239,30 +326,27 @@ class Measurement {
 
   const Case& asked_;
   Outcome& found_;
-  CaseKernels kernels_;
-  const Builder& builder_;
+  CaseInputs inputs_;
+  const AnyBuilder& builder_;
   Goal goal_;
-  std::function<void()> on_built_;
+  Watchers watchers_;
   Stopwatch elapsed_;
   BuildOptions build_;
   EvaluationOptions evaluation_;
   WeightFormat format_;
   /// What the network is built for, if validation smoothed the target.
   std::optional<Kernel> smoothed_;
+  std::optional<Kernel> validation_;
   BuiltNetwork built_;
   Evaluation result_;
+  Measured measured_;
 };
 
 }  // namespace
 
-Measured measure(const Case& asked, Outcome& found, CaseKernels kernels, const Builder& builder, Goal goal,
-                 const std::function<void()>& on_built) {
-  return Measurement(asked, found, std::move(kernels), builder, goal, on_built).run();
+Measured measure(const Case& asked, Outcome& found, CaseInputs inputs, const AnyBuilder& builder, Goal goal,
+                 const Watchers& watchers) {
+  return Measurement(asked, found, std::move(inputs), builder, goal, watchers).run();
 }
-
-LogFigure::LogFigure(double computed, double least_supported, const Evaluation& evaluation)
-    : value(evaluation.error_bound <= kLoosestBound ? computed : std::numeric_limits<double>::quiet_NaN()),
-      may_be_off(evaluation.error_bound >= 1e-3 ||
-                 (evaluation.dropped_mass > 0 && evaluation.dropped_mass >= 1e-3 * least_supported)) {}
 
 }  // namespace beliefbench

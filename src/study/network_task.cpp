@@ -44,10 +44,11 @@ void NetworkTask::enforce_limits(double seconds) {
   });
 }
 
-void NetworkTask::check_out(const FileFormat& format, std::vector<std::filesystem::path> inputs) const {
+void NetworkTask::check_out(const FileFormat& format, std::vector<std::filesystem::path> inputs,
+                            const std::string& setting) const {
   if (!is_generator(request.target)) inputs.emplace_back(request.target);
-  for (const char* setting : {"test", "validation"}) inputs.emplace_back(grid.one(setting).value_or(""));
-  if (const auto out = grid.one("out")) check_output(*out, format, inputs);
+  for (const char* held_out : {"test", "validation"}) inputs.emplace_back(grid.one(held_out).value_or(""));
+  if (const auto out = grid.one(setting)) check_output(*out, format, inputs);
 }
 
 void NetworkTask::require_memory(std::string_view work, double bytes) const {
@@ -72,44 +73,47 @@ KernelShape NetworkTask::shape(std::optional<KernelShape> network) const {
     throw InputError(
         fmt::format("{} is needed: the target '{}' has no size of its own", field_name("n"), request.target));
   const KernelShape fallback = own.value_or(KernelShape{});
-  const KernelShape chosen{k.value_or(fallback.k), n.value_or(fallback.n)};
-  if (chosen.k + chosen.n <= kMaxKernelBits) return chosen;
-  throw TooLarge(fmt::format(
-      "{}: k = {} and n = {} are too large: the limit on n + k is {}{}", request.target, chosen.k, chosen.n,
-      kMaxKernelBits, own ? fmt::format("; pick columns with {} or {}", field_name("n"), field_name("outputs")) : ""));
+  return {k.value_or(fallback.k), n.value_or(fallback.n)};
 }
 
-CaseKernels NetworkTask::read_data(KernelShape shape, BitColumns like) {
+bool NetworkTask::choose_route(KernelShape shape, const Blueprint& blueprint) {
+  row.k = shape.k;
+  row.n = shape.n;
+  return goes_by_samples(row, blueprint, options_.target == nullptr && target_kind(request) == TargetKind::kSampleFile);
+}
+
+CaseInputs NetworkTask::read_data(KernelShape shape, BitColumns like, bool keeps_test_rows) {
   row.k = shape.k;
   row.n = shape.n;
   request.like = std::move(like);
   DataRequest data(grid, request, shape);
+  data.keeps_test_rows = keeps_test_rows;
   if (options_.samples.contains("test")) data.test = options_.samples.at("test");
   if (options_.samples.contains("validation")) data.validation = options_.samples.at("validation");
-  CaseKernels kernels = read_kernels(data, [&](const std::string& warning) { warn(warning); });
+  CaseInputs inputs = read_inputs(data, [&](const std::string& warning) { warn(warning); });
   const Kernel* const given = options_.target;
   for (const std::string& warning : row.target.empty() ? std::vector<std::string>() : idle_setting_warnings(request))
     warn(given != nullptr ? "the target is a kernel, so a choice of columns or a pseudocount does not change it"
                           : warning);
-  if (given == nullptr) return kernels;
+  if (given == nullptr) return inputs;
   if (shape != KernelShape{given->k(), given->n()}) {
     throw InputError(fmt::format("{} has k = {} and n = {}, but k = {} and n = {} are needed", field_name("target"),
                                  given->k(), given->n(), shape.k, shape.n));
   }
-  kernels.target = *given;
-  return kernels;
+  inputs.target = *given;
+  return inputs;
 }
 
 void NetworkTask::add(std::string name, Cell value, std::string caveat) {
   summary.figures.push_back({std::move(name), std::move(value), std::move(caveat)});
 }
 
-void NetworkTask::add_logarithm(std::string name, double value, bool may_be_off) {
+void NetworkTask::add_likelihood(std::string name, double value) {
   if (std::isnan(value)) return;
   add(std::move(name), value,
-      may_be_off
-          ? "rests on dropped mass, which error_bound does not cover in logarithms; a lower resolution drops less"
-          : "");
+      row.log_error_bound < kNotableLogError
+          ? ""
+          : "may be off by log_error_bound, as when it rests on dropped mass; a lower resolution drops less");
 }
 
 void NetworkTask::add_size() {
@@ -126,7 +130,7 @@ void NetworkTask::add_size() {
   add("total_bits", row.total_bits);
 }
 
-void NetworkTask::add_errors() {
+void NetworkTask::add_distances() {
   const bool is_loose = !(row.error_bound <= kLoosestBound);
   add("error_bound", row.error_bound,
       is_loose ? fmt::format("is over {}, so the kernel and the figures that it does not support are left out",
@@ -138,15 +142,34 @@ void NetworkTask::add_errors() {
   };
   add_distance("error_tv", row.error_tv);
   add_distance("error_tv_mean", row.error_tv_mean);
-  add_logarithm("error_kl", row.error_kl, row.kl_rests_on_dropped == 1);
+  if (!std::isnan(row.error_kl)) {
+    add("error_kl", row.error_kl,
+        row.kl_rests_on_dropped == 1
+            ? "rests on dropped mass, which error_bound does not cover in logarithms; a lower resolution drops less"
+            : "");
+  }
   add_distance("error_max_abs", row.error_max_abs);
-  add_logarithm("test_log_likelihood", row.test_log_likelihood, row.test_rests_on_dropped == 1);
+}
+
+void NetworkTask::add_errors() {
+  if (!std::isnan(row.error_bound)) add_distances();
+  if (!std::isnan(row.log_error_bound)) {
+    add("log_error_bound", row.log_error_bound,
+        row.log_error_bound <= kLoosestBound
+            ? ""
+            : fmt::format("is over {}, so a logarithm may be far off, or left out", kLoosestBound));
+  }
+  if (!std::isnan(row.log_partition)) add("log_partition", row.log_partition);
+  add_likelihood("train_log_likelihood", row.train_log_likelihood);
+  add_likelihood("test_log_likelihood", row.test_log_likelihood);
 }
 
 NetworkSummary NetworkTask::finish(Measured measured) {
   warn(row.message);
   summary.network = std::move(measured.network);
-  if (row.error_bound <= kLoosestBound) summary.kernel = std::move(measured.evaluation.kernel);
+  summary.log_likelihoods = std::move(measured.test_rows);
+  if (row.error_bound <= kLoosestBound && measured.evaluation.kernel.n() > 0)
+    summary.kernel = std::move(measured.evaluation.kernel);
   return std::move(summary);
 }
 

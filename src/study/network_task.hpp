@@ -36,18 +36,22 @@ class NetworkTask {
   /// `seconds`.
   void enforce_limits(double seconds);
   /// Does nothing without an output. The target and the held-out samples are inputs too.
-  void check_out(const FileFormat& format, std::vector<std::filesystem::path> inputs = {}) const;
+  void check_out(const FileFormat& format, std::vector<std::filesystem::path> inputs = {},
+                 const std::string& setting = "out") const;
   void require_memory(std::string_view work, double bytes) const;
 
   /// The network's, which n and k must then agree with; or else that of the settings and the target.
   KernelShape shape(std::optional<KernelShape> network = std::nullopt) const;
+  bool has_test() const { return grid.was_given("test") || options_.samples.contains("test"); }
   bool has_target() const { return options_.target != nullptr || request.held || grid.was_given("target"); }
+  /// Puts the shape in the row, and says whether the task goes without its kernel; see goes_by_samples().
+  bool choose_route(KernelShape shape, const Blueprint& blueprint);
   /// Reads the target and the held-out samples, matching them to a network's columns if it has any.
-  CaseKernels read_data(KernelShape shape, BitColumns like);
+  CaseInputs read_data(KernelShape shape, BitColumns like, bool keeps_test_rows = false);
 
   void add(std::string name, Cell value, std::string caveat = {});
   void add_timing(std::string name, double seconds) { summary.figures.push_back({std::move(name), seconds, {}, true}); }
-  void add_logarithm(std::string name, double value, bool may_be_off);
+  void add_likelihood(std::string name, double value);
   /// These two add what measure() has put in the row.
   void add_size();
   void add_errors();
@@ -60,6 +64,8 @@ class NetworkTask {
   NetworkSummary summary;
 
  private:
+  void add_distances();
+
   const NetworkOptions& options_;
   int threads_before_ = thread_count();
   Stopwatch since_start_;

@@ -82,7 +82,7 @@ StudyResult run_study(const StudyOptions& options, const Registry& registry) {
   const Agenda agenda = agenda_of(study, writer.log(), run.build_id);
   // A bad file should stop the study before its first case.
   for (const Job& job : agenda.jobs) {
-    if (!job.study_case->is_settled()) job.study_case->data->kernels();
+    if (!job.study_case->is_settled()) job.study_case->data->inputs();
   }
   run.study_id = study.study_id;
   run.split_id = study.split_id;

@@ -48,6 +48,7 @@ std::vector<SettingSpec> declared_settings() {
   }
   add("test", kRun | kEval | kFit, file, "",
       "Held-out samples, for their mean log-likelihood in nats; they guide no choice");
+  add("per-sample", kEval, file, "", "A CSV file to write, with the log-likelihood of each row of the test samples");
   add("validation", kRun | kFit, file, "",
       "Held-out samples that choose a fit's weight decay, stop and restart, or a construction's pseudocount");
   add("repetitions", kRun, integers(1, 100'000), "1", "Timings of each case");
@@ -56,11 +57,12 @@ std::vector<SettingSpec> declared_settings() {
       joined(architecture_forms()) + ", with M hidden units (default: the shape of the start)");
   add("from", kFit, file, "", "A network file to start from (default: random weights)");
   add("restarts", kFit, integers(1, fitting::kMaxRestarts), "",
-      "The number of starts (default: 20, or 1 from a network, to which the others add noise)");
+      "The number of starts (default: 20; 4 on wide samples; or 1 from a network, to which the others add noise)");
   add("iterations", kFit, integers(1, fitting::kMaxIterations), "",
       "The most steps of L-BFGS from one start (default: 2000)");
   add("weight-decay", kFit, reals, "",
-      "A decay, or a list for validation to choose from (default: 0, or 1e-2,1e-3,1e-4,1e-5,0 with validation)")
+      "A decay, or a list for validation to choose from (default: 0, or 1e-2,1e-3,1e-4,1e-5,0 with validation; "
+      "on wide samples it follows from their number)")
       .arity = kJoined;
   add("out", kRun, file, "results.h5", "The results file, which is resumed if it exists");
   add("out", kBuild | kFit, file, "", "The network file to write");

@@ -59,20 +59,6 @@ Kernel read_kernel_of_shape(const std::string& path, int k, int n) {
   return read_kernel_file(path);
 }
 
-void warn_of_unseen_inputs(const std::string& path, LoadedTarget& counts) {
-  std::size_t unseen = 0;
-  State first = 0;
-  for (State y = 0; y < counts.kernel.rows(); ++y) {
-    const std::span<const double> row = counts.kernel.row(y);
-    if (std::any_of(row.begin(), row.end(), [](double count) { return count > 0; })) continue;
-    if (unseen++ == 0) first = y;
-  }
-  if (unseen == 0) return;
-  counts.warnings.push_back(
-      fmt::format("{}: {} of the {} inputs never occur(s), the first being y = {}; each gets a uniform row", path,
-                  unseen, counts.kernel.rows(), first));
-}
-
 }  // namespace
 
 std::vector<std::string> target_setting_names() {
@@ -138,24 +124,33 @@ std::optional<KernelShape> own_shape(const TargetRequest& request, std::optional
 LoadedTarget load_target(const TargetRequest& request, int k, int n, std::uint64_t seed) {
   const TargetKind kind = target_kind(request);
   if (kind == TargetKind::kSampleFile) {
-    LoadedTarget loaded = load_target_counts(request, k, n);
-    loaded.kernel = smooth_counts(std::move(loaded.kernel), request.pseudocount);
-    return loaded;
+    check_kernel_size(k, n);
+    Samples samples = load_target_samples(request, k, n);
+    std::vector<std::string> warnings = samples.warnings;
+    if (std::string unseen = unseen_inputs_warning(request.target, samples); !unseen.empty())
+      warnings.push_back(std::move(unseen));
+    return {smooth_counts(count_patterns(samples), request.pseudocount), std::move(warnings), std::move(samples)};
   }
   return {kind == TargetKind::kGenerator ? generate_target(request.target, k, n, seed)
                                          : read_kernel_of_shape(request.target, k, n),
           idle_setting_warnings(request)};
 }
 
-LoadedTarget load_target_counts(const TargetRequest& request, int k, int n) {
+Samples load_target_samples(const TargetRequest& request, int k, int n) {
   if (target_kind(request) != TargetKind::kSampleFile) {
     throw InputError(fmt::format("the target '{}' has no counts: it is not a text file of samples", request.target));
   }
-  check_kernel_size(k, n);
-  Samples samples = read_samples({request.target, request.held}, checked_sample_options(request), {k, n, request.like});
-  LoadedTarget loaded{count_patterns(samples), samples.warnings, std::move(samples)};
-  warn_of_unseen_inputs(request.target, loaded);
-  return loaded;
+  return read_samples({request.target, request.held}, checked_sample_options(request), {k, n, request.like});
+}
+
+std::string unseen_inputs_warning(const std::string& name, const Samples& samples) {
+  check_kernel_size(samples.k, samples.n());
+  std::vector<bool> seen(state_count(samples.k));
+  for (std::size_t row = 0; row < samples.counts.size(); ++row) seen[samples.state(row) % seen.size()] = true;
+  const auto unseen = std::count(seen.begin(), seen.end(), false);
+  if (unseen == 0) return "";
+  return fmt::format("{}: {} of the {} inputs never occur(s), the first being y = {}; each gets a uniform row", name,
+                     unseen, seen.size(), std::find(seen.begin(), seen.end(), false) - seen.begin());
 }
 
 }  // namespace beliefbench

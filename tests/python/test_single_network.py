@@ -48,7 +48,8 @@ def test_a_logarithm_that_rests_on_dropped_mass_says_so(figures, tmp_path):
     figures("build --construction montufar-fixed --target parity --n 6 --sharpness 60 --out network.h5")
     shown = figures("eval network.h5 --target uniform --test test.txt")
     assert "dropped mass" in shown["error_kl"]
-    assert "dropped mass" in shown["test_log_likelihood"]
+    # The likelihood is summed apart from the kernel, and drops nothing.
+    assert float(shown["test_log_likelihood"]) == pytest.approx(-60 - math.log(16), abs=1e-6)
     assert "dropped" not in figures("eval network.h5 --target parity")["error_kl"]
 
 

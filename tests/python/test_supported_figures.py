@@ -125,10 +125,13 @@ def loose(tmp_path):
 def test_a_loose_bound_supports_no_figure(beliefbench, figures, loose, tmp_path):
     found = figures("eval loose.h5 --target uniform --test test.csv")
     assert found["error_bound"] > 0.5
-    assert not found.keys() & {"error_tv", "error_tv_mean", "error_kl", "error_max_abs", "test_log_likelihood"}
+    assert not found.keys() & {"error_tv", "error_tv_mean", "error_kl", "error_max_abs"}
+    # A likelihood is summed in logarithms, under a bound of its own.
+    expected = -4.7 * 5 / 8 - math.log1p(math.exp(-4.7))
+    assert found["test_log_likelihood"] == pytest.approx(expected, abs=1e-9) and found["log_error_bound"] < 1e-9
     beliefbench("run --construction file:loose.h5 --target uniform --test test.csv")
     assert column(tmp_path / "results.h5", "status") == ["unresolved"]
-    assert all(math.isnan(column(tmp_path / "results.h5", name)[0]) for name in ("error_kl", "test_log_likelihood"))
+    assert math.isnan(column(tmp_path / "results.h5", "error_kl")[0])
 
 
 def test_a_loose_kernel_is_neither_written_nor_taken_as_a_target(beliefbench, loose, tmp_path):

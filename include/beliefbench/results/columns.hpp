@@ -125,7 +125,13 @@
   CASE(std::string, construction_hash) /* of a network file or a Python function */ \
   OUTCOME(std::string, used_precision, .label = "format") \
   OUTCOME(std::optional<NetworkShape>, shape) \
-  OUTCOME(std::string, credit)
+  OUTCOME(std::string, credit) \
+  OUTCOME(double, log_partition, .label = "log Z", .unit = "nats", .noise = kRounding, .digits = 8) \
+  OUTCOME(double, log_error_bound, .label = "bound on logarithms", .unit = "nats", .better = kLower, \
+      .noise = kRounding, .brief = "log bound", .meaning = "how far a log-likelihood or log Z can be off, proven", \
+      .digits = 2) \
+  OUTCOME(double, train_log_likelihood, .label = "training log-likelihood", .unit = "nats a sample", \
+      .better = kHigher, .noise = kRounding, .featured = true, .brief = "train LL", .digits = 5)
 // clang-format on
 
 #define BELIEFBENCH_SKIP(...)

@@ -77,6 +77,8 @@ struct Samples {
   bool bit(std::size_t row, std::size_t column) const {
     return ((packed[row * row_bytes() + column / 8] >> (column % 8)) & 1) != 0;
   }
+  /// With column i in bit i, for up to 64 columns.
+  State state(std::size_t row) const;
 };
 
 /// Both throw InputError on bad data, and Unsupported if it has too few columns. The first reads only its start.

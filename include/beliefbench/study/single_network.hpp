@@ -30,6 +30,8 @@ struct NetworkOptions {
   std::shared_ptr<const Network> start = nullptr;
   /// In memory, in place of the settings "target", "test" and "validation".
   std::map<std::string, SampleSource> samples = {};
+  /// Gets the share that is done of a sum for likelihoods, often, and on the calling thread.
+  std::function<void(double)> on_progress = {};
 };
 
 /// Named as the columns of a results file are.
@@ -48,12 +50,16 @@ struct NetworkSummary {
   std::unique_ptr<Network> network;
   /// The target that was made, or the network's kernel if it was evaluated to within kLoosestBound.
   std::optional<Kernel> kernel;
+  /// From score_network(): one for each row of the test samples, in their order, and NaN for one that was dropped.
+  std::vector<double> log_likelihoods = {};
 };
 
 NetworkSummary make_target(const NetworkOptions& options);
 NetworkSummary build_network(const NetworkOptions& options, const Registry& registry);
 NetworkSummary evaluate_network(const std::filesystem::path& network, const NetworkOptions& options);
 NetworkSummary evaluate_network(std::shared_ptr<const Network> network, const NetworkOptions& options);
+/// The same without the kernel: the likelihoods of the test samples, or with no test only log Z.
+NetworkSummary score_network(std::shared_ptr<const Network> network, const NetworkOptions& options);
 NetworkSummary fit_network(const NetworkOptions& options);
 
 /// write_network_file() as the tasks do it: it replaces no file of another kind, and can be stopped.

@@ -57,7 +57,10 @@ struct LoadedTarget {
 /// Throws Unsupported if a file has no target of this size. Only generators use the seed.
 LoadedTarget load_target(const TargetRequest& request, int k, int n, std::uint64_t seed);
 
-/// The raw counts of a target that is a sample file, for smooth_counts().
-LoadedTarget load_target_counts(const TargetRequest& request, int k, int n);
+/// The samples of a target that is a file of them, at any width.
+Samples load_target_samples(const TargetRequest& request, int k, int n);
+
+/// Says which inputs get a uniform row in the samples' kernel; empty if none does.
+std::string unseen_inputs_warning(const std::string& name, const Samples& samples);
 
 }  // namespace beliefbench
