@@ -101,14 +101,17 @@ std::optional<Finding> growth_finding(const FamilyKey& key, const Family& family
 }  // namespace
 
 void judge_growth(Comparison& comparison) {
-  std::vector<Finding> found;
+  // One finding for a family that got worse, and one if it got better, each of the figure that its cases list first.
+  std::map<std::tuple<std::string, std::string, Verdict>, std::pair<const Finding*, Finding>> found;
   for (const auto& [key, family] : families_of(comparison.findings)) {
     const std::optional<Finding> growth = growth_finding(key, family);
     if (!growth) continue;
-    found.push_back(*growth);
+    const std::pair entry(family.rbegin()->second, *growth);
+    auto& known = found.try_emplace({std::get<0>(key), std::get<1>(key), growth->verdict}, entry).first->second;
+    if (entry.first < known.first) known = entry;
     for (const auto& [size, member] : family) member->is_counted_in_family |= is_regression(growth->verdict);
   }
-  comparison.findings.insert(comparison.findings.end(), found.begin(), found.end());
+  for (const auto& [key, entry] : found) comparison.findings.push_back(entry.second);
 }
 
 }  // namespace beliefbench::tracking

@@ -51,6 +51,32 @@ def test_a_counter_without_noise_is_judged_from_one_sample(beliefbench, add, val
     assert [row["commit"] for row in rows if row["alarm"] or row["shape"] == "vanished"] == alarms
 
 
+@pytest.mark.parametrize("commits, alarms", [
+    ([[0, 0], [5, 6]], ["c1"]), ([[100, 100], [200, 201]], ["c1"]),
+    ([[0, 0]] + [[50 + n % 2, 51] for n in range(7)], ["c1"]),
+    ([[50 + n % 2, 51.5] for n in range(7)] + [[0, 0]], []), ([[0, 0, 0], [0, 0, 1], [0, 1, 1]], []),
+    ([[70, 130], [120, 120]], []), ([[80 + 40 * (n % 2), 100] for n in range(7)] + [[105, 105]], [])])
+def test_a_counter_that_is_steady_in_some_files_stays_one_series(beliefbench, tmp_path, commits, alarms):
+    for index, values in enumerate(commits):
+        rows = [{"name": "case", "real_time": 1, "faults": value} for value in values]
+        (tmp_path / "now.json").write_text(json.dumps({"context": {"host_name": "box"}, "benchmarks": rows}))
+        if index > 0:
+            beliefbench("compare history.h5 now.json", code=int(f"c{index}" in alarms))
+        beliefbench(f"history add history.h5 now.json --commit c{index} --metric faults")
+    rows = changes(beliefbench, code=int(bool(alarms)))
+    assert [row["commit"] for row in rows if row["alarm"] or row["shape"] == "vanished"] == alarms
+    assert len(json.loads(beliefbench("history show history.h5 --format json").stdout)["rows"]) == len(commits)
+
+
+def test_a_family_whose_figures_all_grow_faster_is_one_finding(beliefbench, add):
+    for commit, power in (("c0", 1), ("", 2)):
+        add(commit, {f"dedupe/{n}": {"real_time": 1, "calls": n**power, "steps": 9 * n**power} for n in (8, 32, 128)},
+            "--metric calls,steps")
+    report = json.loads(beliefbench("compare history.h5 now.json --format json", code=1).stdout)
+    (growth,) = (row for row in report["rows"] if row["case"] == "dedupe")
+    assert (growth["note"], report["regressions"]) == ("dedupe grew as n^1.0, and now as n^2.0", 1)
+
+
 def test_a_new_meaning_of_threaded_times_is_no_regression(beliefbench, add):
     for index in range(12):
         time = (100 + index % 3) * (1 if index < 6 else 4)

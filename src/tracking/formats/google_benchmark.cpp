@@ -147,13 +147,21 @@ void summarise(Metric& metric, const Json& centre, const Json* deviation) {
   metric.samples.clear();
 }
 
-/// Whether a counter has no noise: its repetitions agree, or its only one is short, as no quotient of a clock is.
+/// Whether a counter needs no statistics: its repetitions agree, or its only one is short, as no quotient of a clock
+/// is. One that reaches 0 has no logarithm for them.
 bool is_steady(const Metric& counter, const std::vector<const Json*>& rows, const Json* deviation) {
-  if (counter.use != Metric::kOnRequest || counter.quantity.unit == kSeconds) return false;
-  if (deviation != nullptr) return value_in_row(*deviation, counter) == 0;
   const double first = value_in_row(*rows.front(), counter);
+  if (std::ranges::any_of(rows, [&](const Json* row) { return value_in_row(*row, counter) <= 0; })) return true;
+  if (deviation != nullptr) return value_in_row(*deviation, counter) == 0;
   if (rows.size() == 1) return std::isfinite(first) && Json::parse(fmt::format("{:.12g}", first)) == first;
   return std::ranges::all_of(rows, [&](const Json* row) { return value_in_row(*row, counter) == first; });
+}
+
+/// How far a counter may be off where it is judged without statistics.
+double scatter_of(const Metric& counter) {
+  if (counter.summary) return 2 * counter.summary->deviation;
+  if (counter.samples.empty()) return 0;
+  return std::max(counter.bound, std::ranges::max(counter.samples) - std::ranges::min(counter.samples));
 }
 
 bool has_mode(const std::string& name, const std::string& mode) {
@@ -183,11 +191,13 @@ MeasuredCase case_of_rows(const BenchmarkRows& rows) {
   for (const std::string& name : metric_names(sources)) {
     Metric metric = metric_named(name);
     if (name == "cpu_time" && cpu_covers_work) metric.stands_in_for = {"real_time"};
+    const bool is_counter = metric.use == Metric::kOnRequest && metric.quantity.unit != kSeconds;
     // Like memory, it is then held against the threshold.
-    if (is_steady(metric, sources, aggregates_only ? aggregate("stddev") : nullptr))
+    if (is_counter && is_steady(metric, sources, aggregates_only ? aggregate("stddev") : nullptr))
       metric.quantity.noise = Noise::kMemory;
     for (const Json* row : rows.repetitions) metric.add(value_in_row(*row, metric));
     if (aggregates_only) summarise(metric, *centre, aggregate("stddev"));
+    if (is_counter) metric.bound = scatter_of(metric);
     measured.metrics.push_back(std::move(metric));
   }
   return measured;
@@ -273,7 +283,7 @@ void review(const CasePair& pair, const Criteria& criteria, std::vector<Finding>
   });
   for (Finding& each : findings) {
     if (each.after.text == kSkipped && each.verdict != Verdict::kSkipped) each.verdict = Verdict::kVanished;
-    // A counter that is steady on one side has no noise on the other.
+    // A counter that is steady on one side needs no statistics, though it must leave the other's range.
     if (each.before.quantity.noise != each.after.quantity.noise &&
         each.before.quantity.better == each.after.quantity.better && each.repetitions() > 0) {
       each.before.quantity.noise = each.after.quantity.noise = Noise::kMemory;
@@ -282,7 +292,8 @@ void review(const CasePair& pair, const Criteria& criteria, std::vector<Finding>
               each.before,
               each.after,
               each.threshold,
-              judge_at_once(each.after.quantity, each.before.typical(), each.after.typical(), 0, each.threshold),
+              judge_at_once(each.after.quantity, each.before.typical(), each.after.typical(),
+                            scatter_of(each.before) + scatter_of(each.after), each.threshold),
               {std::log(each.after.typical() / each.before.typical())}};
     }
     if (!is_noisy(each.after.quantity)) continue;

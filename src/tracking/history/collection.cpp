@@ -22,35 +22,45 @@ struct SeriesValues {
   std::vector<const History::Value*> values = {};  ///< In the order of adding.
 };
 
+History::Series as_noisy(History::Series series) {
+  if (Quantity quantity = series.quantity(); quantity.noise == Noise::kMemory) {
+    quantity.noise = Noise::kTiming;
+    series.describe(quantity);
+  }
+  return series;
+}
+
+/// Whether most values showed noise, and statistics can judge them all: they are enough, and have logarithms.
+bool needs_statistics(const History& history, const std::vector<const History::Value*>& values) {
+  std::size_t noisy = 0;
+  double previous = kUnknown;
+  for (const History::Value* each : values) {
+    if (each->value <= 0) return false;
+    if (each->value != std::exchange(previous, each->value) && is_noisy(history.series[each->series].quantity()))
+      ++noisy;
+  }
+  return noisy >= kFewestForTrend && 2 * noisy > values.size();
+}
+
 /// A series whose id is partial joins the one that it stands for. A counter that looked free of noise in some files
-/// and not in others is one series, of the kind that it mostly had.
+/// and not in others is one series too.
 std::vector<SeriesValues> whole_series(const History& history) {
   WholeIds whole_id;
   for (const History::Series& series : history.series) whole_id.add(series.format, series.case_id);
-  std::vector<std::size_t> counts(history.series.size());
-  for (const History::Value& value : history.values) ++counts[value.series];
   std::vector<SeriesValues> all;
-  std::vector<std::size_t> most;
   std::map<History::Series::Key, std::size_t> places;
   std::vector<std::size_t> place_of_row;
   for (History::Series series : history.series) {
     series.case_id = whole_id(series.case_id);
-    History::Series general = series;
-    if (Quantity quantity = series.quantity(); quantity.noise == Noise::kMemory) {
-      quantity.noise = Noise::kTiming;
-      general.describe(quantity);
-    }
-    const std::size_t count = counts[place_of_row.size()];
-    const std::size_t place = place_of_row.emplace_back(places.try_emplace(general.key(), all.size()).first->second);
-    if (place == all.size()) {
-      all.push_back({series});
-      most.push_back(count);
-    } else if (count >= most[place]) {
-      all[place].series = series;
-      most[place] = count;
-    }
+    const auto [place, is_new] = places.try_emplace(as_noisy(series).key(), all.size());
+    place_of_row.push_back(place->second);
+    if (is_new) all.emplace_back();
+    if (History::Series& known = all[place->second].series; known.quantity().noise != Noise::kMemory) known = series;
   }
   for (const History::Value& value : history.values) all[place_of_row[value.series]].values.push_back(&value);
+  for (auto& [series, values] : all) {
+    if (!is_noisy(series.quantity()) && needs_statistics(history, values)) series = as_noisy(series);
+  }
   return all;
 }
 
