@@ -77,6 +77,16 @@ def test_a_family_whose_figures_all_grow_faster_is_one_finding(beliefbench, add)
     assert (growth["note"], report["regressions"]) == ("dedupe grew as n^1.0, and now as n^2.0", 1)
 
 
+def test_a_doubling_in_several_cases_may_be_a_slow_spell_where_those_are_known(beliefbench, add):
+    names = "abcdef"
+    for index in range(14):
+        spell = {4: "ab", 9: "cd"}.get(index, "")
+        add(f"c{index}", {name: (100 + index % 3) * (1.6 if name in spell else 1) for name in names})
+    for doubled, code in (("f", 1), ("def", 3), ("abcde", 1)):
+        add("", {name: 202 if name in doubled else 101 for name in names})
+        beliefbench("compare history.h5 now.json --exit-inconclusive 3", code=code)
+
+
 def test_a_new_meaning_of_threaded_times_is_no_regression(beliefbench, add):
     for index in range(12):
         time = (100 + index % 3) * (1 if index < 6 else 4)

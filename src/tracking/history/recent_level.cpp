@@ -58,8 +58,9 @@ bool is_other_speed(const Timeline& timeline, double level, double change) {
 }
 
 /// Why a change, which is `least` in the repetition that shows it least, may not be the new file's doing, or nothing.
-std::string doubt_about(const Finding& finding, double change, double least, const Timeline& timeline,
-                        std::span<const Trend* const> machine) {
+/// `alike` cases are slower by half as much or more.
+std::string doubt_about(const Finding& finding, double change, double least, std::size_t alike,
+                        const Timeline& timeline, std::span<const Trend* const> machine) {
   const double limit = std::log1p(finding.threshold);
   const auto direction = [&](double amount) { return amount > limit ? 1 : amount < -limit ? -1 : 0; };
   const double level = central_value(finding.before);
@@ -72,9 +73,10 @@ std::string doubt_about(const Finding& finding, double change, double least, con
   // Real noise has more small strays than a t test expects.
   if (std::abs(change) - std::fmin(finding.log_ratio.margin(), limit / 3) < limit)
     return "it is past the threshold by less than the noise";
-  // One file cannot outlast a swing, so it must be twice as large, unless few machines swing as far as that.
+  // One file cannot outlast a swing, so it must be twice as large. Few machines swing by 1.8, but a spell that does
+  // strikes several cases.
   const double size = std::max(direction(change) * least, limit);
-  const double like = direction(change) * size * (size < std::log(1.8) ? 0.5 : 0.9);
+  const double like = direction(change) * size * (size < std::log(1.8) || alike >= 3 ? 0.5 : 0.9);
   if (!is_other_speed(timeline, level, change) &&
       !is_habit(timeline.trend, machine, worse_sign(timeline.quantity) * like, 1))
     return "";
@@ -177,12 +179,12 @@ void judge_against_levels(Comparison& comparison, std::span<const Timeline> time
                     by_key.at(key_of(each))->trend.fitted.empty() ? size_p(each, sign) : 1);
   };
   const std::vector<Finding*> timings = judge_timings(comparison, ratio, test);
-  // Swings strike a few cases at a time, so those of others do not explain a whole suite that is slower.
-  const std::size_t slower = std::ranges::count_if(timings, [](const Finding* each) {
+  std::vector<double> slowdowns;
+  for (const Finding* each : timings) {
     const double worse = worse_sign(each->after.quantity);
-    return worse * least_change(*each, worse) > std::log1p(each->threshold);
-  });
-  if (slower > 1 && 4 * slower > 3 * timings.size()) clocks.clear();
+    slowdowns.push_back(worse * least_change(*each, worse));
+  }
+  std::ranges::sort(slowdowns);
   for (Finding* finding : timings) {
     const Timeline& timeline = *by_key.at(key_of(*finding));
     const std::size_t commits = timeline.points.size();
@@ -192,7 +194,11 @@ void judge_against_levels(Comparison& comparison, std::span<const Timeline> time
       if (finding->after.stands_in_for.empty() && waited > 0 && size > std::log1p(finding->threshold) &&
           least < waited + std::log1p(finding->threshold))
         return "other cases waited for a core about as long";
-      return doubt_about(*finding, size, least, timeline, clocks[timeline.series.metric]);
+      const double half = std::max(worse_sign(timeline.quantity) * size / 2, std::log1p(finding->threshold));
+      const std::size_t alike = slowdowns.end() - std::ranges::upper_bound(slowdowns, half);
+      // Swings spare some cases, so those of others do not explain a whole suite that is slower.
+      if (alike > 1 && 4 * alike > 3 * timings.size()) return doubt_about(*finding, size, least, 1, timeline, {});
+      return doubt_about(*finding, size, least, alike, timeline, clocks[timeline.series.metric]);
     };
     if (finding->verdict != Verdict::kInconclusive) {
       finding->note = doubt(change);
