@@ -51,8 +51,8 @@ def plot(path: Path, panels: Sequence[Panel], x: str, y: str, logarithmic: str) 
     """A series has the same colour in each panel."""
     names = list(dict.fromkeys(name for panel in panels for name in panel.series))
     script = [f"set terminal svg size 760,{340 * len(panels)} font 'sans,12' noenhanced background 'white'",
-              f"set multiplot layout {len(panels)},1", f"set logscale {logarithmic}", "set key outside", "set grid",
-              f"set xlabel '{x}'", f"set ylabel '{y}'", "set format y '%g'"]
+              f"set multiplot layout {len(panels)},1", "set key outside", "set grid", f"set xlabel '{x}'",
+              f"set ylabel '{y}'", "set format y '%g'", *(f"set logscale {axis}" for axis in logarithmic)]
     for panel in panels:
         shown = {name: points for name, points in panel.series.items() if points}
         script += [f"set title '{panel.title}'", "plot " + ", ".join(
