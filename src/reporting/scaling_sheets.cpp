@@ -125,18 +125,18 @@ void add_factor(Tabulator& table, const BitSeries& series, const ColumnSpec& fig
   const std::optional<Growth> growth = !is_count           ? growth_of_cost(points, scale_of(figure))
                                        : points.size() > 1 ? std::optional(growth_of_count(points))
                                                            : std::nullopt;
-  const auto factor = [&](double Growth::*rate) { return growth ? std::exp2(*growth.*rate) : NAN; };
+  const Growth rates = growth.value_or(Growth{.rate = NAN, .low = NAN, .high = NAN});
   const SheetColumn head = head_of(figure, format);
-  SheetCell& cell = table.add({head.name + "_factor", head.heading}, SheetCell::real(factor(&Growth::rate)));
+  SheetCell& cell = table.add({head.name + "_factor", head.heading}, SheetCell::real(std::exp2(rates.rate)));
   if (growth) {
-    cell.shown = with_interval(factor(&Growth::rate), factor(&Growth::low), factor(&Growth::high));
+    cell.shown = with_interval(std::exp2(rates.rate), std::exp2(rates.low), std::exp2(rates.high));
     table.note_doubts(largest_sizes(sizes), figure);
     if (largest_sizes(sizes) != largest_sizes(series.sizes))
       table.note("Of those sizes that were evaluated by the same method as the largest.");
   }
   if (!is_for_programs(format)) return;
-  table.add({head.name + "_factor_low"}, SheetCell::real(factor(&Growth::low)));
-  table.add({head.name + "_factor_high"}, SheetCell::real(factor(&Growth::high)));
+  table.add({head.name + "_factor_low"}, SheetCell::real(std::exp2(rates.low)));
+  table.add({head.name + "_factor_high"}, SheetCell::real(std::exp2(rates.high)));
 }
 
 void add_fit(Tabulator& table, const Group& sizes, const ColumnSpec& cost, const Growth& law, Format format) {
