@@ -49,6 +49,31 @@ def test_one_hidden_layer_between_any_inputs_and_outputs(k, n):
         bb.log_partition(network)
 
 
+@pytest.mark.parametrize("k", [0, 2])
+def test_a_bias_that_stands_for_minus_infinity_keeps_the_bound_tight(k):
+    weights, hidden, visible = random_rbm(4, 60)
+    hidden[0] = visible[-1] = -1e30
+    masked = bb.Network(rbm=(weights, hidden, visible), k=k)
+    without = bb.Network(rbm=(weights[1:, :-1], hidden[1:], visible[:-1]), k=k)
+    rows = random_rows(4, 60)
+    rows[:, -1] = 0
+    assert bb.evaluate(masked, test=rows).log_error_bound < 1e-10
+    assert bb.log_partition(masked) == pytest.approx(log_z(without.rbm), rel=1e-13)
+    np.testing.assert_allclose(bb.log_likelihood(masked, rows), bb.log_likelihood(without, rows[:, :-1]), rtol=1e-12)
+    with pytest.warns(UserWarning, match="may be off"):
+        assert bb.log_likelihood(masked, np.ones((1, 60), int)).tolist() == [-1e30]
+
+
+@pytest.mark.parametrize("above", ["rbm", "nothing", "an empty layer"])
+def test_huge_biases_under_any_prior(above):
+    units = 3 if above == "rbm" else 0
+    rbm = (np.ones((2, 3)), np.array([-1e30, 0]), np.array([0, -1e30, 0])) if above == "rbm" else None
+    empty = [(np.zeros((0, 0)), np.zeros(0))] if above == "an empty layer" else []
+    network = bb.Network([*empty, (np.zeros((40, units)), np.r_[-1e30, np.zeros(39)])], rbm)
+    result = bb.evaluate(network, test=np.zeros((2, 40), int))
+    assert result.log_error_bound < 1e-10 and result.test_log_likelihood == pytest.approx(-39 * np.log(2), rel=1e-12)
+
+
 @pytest.mark.parametrize("samples", [random_rows(3, 99), random_rows(3, 101), np.full((3, 100), 0.5), np.zeros(100),
                                      None])
 def test_samples_that_do_not_fit_are_refused(samples):

@@ -80,11 +80,13 @@ class SharedPrior {
 
  private:
   Logs visible_logs(const Rbm& rbm) const {
-    const BoundedLog total = rbm_log_partition(rbm, RbmSide::kVisible, progress_);
-    Logs logs;
-    for (const BoundedLog& each : unnormalised_logs(rbm, all_states(rbm.visible()).view(), progress_)) {
-      logs.values.push_back(std::min((each - total).value, 0.0L));
-      logs.absolute = std::max(logs.absolute, (each - total).error);
+    // The error of an all but impossible state counts as a share of its log, so that it does not swamp the others.
+    const double share = 2 * static_cast<double>(rbm.visible() + 2) * kRounding;
+    Logs logs{{}, 0, 2 * share};
+    const Scores scores = rbm_scores(rbm, 0, RbmSide::kVisible, all_states(rbm.visible()).view(), progress_);
+    for (const BoundedLog& each : scores.rows) {
+      logs.values.push_back(std::min(each.value, 0.0L));
+      logs.absolute = std::max(logs.absolute, each.error + share * static_cast<double>(logs.values.back()));
     }
     return logs;
   }

@@ -122,7 +122,10 @@ long double logit_at_row(const Layer& layer, std::size_t unit, BitRows above, st
 std::optional<Logs> layer_logs(LayerWay way, const Layer& layer, const Logs& prior, BitRows rows, Progress& progress) {
   Logs result;
   if (way == LayerWay::kTerms) {
-    result = through_terms(layer, all_states(layer.inputs).view(), 0, prior, rows, progress);
+    // An empty layer has one state, which BitRows cannot list.
+    const Logs certain{{0}};
+    result =
+        through_terms(layer, all_states(layer.inputs).view(), 0, layer.inputs == 0 ? certain : prior, rows, progress);
   } else {
     const std::optional<LayerBuffer> plain = plain_layer(layer);
     if (!plain) return std::nullopt;

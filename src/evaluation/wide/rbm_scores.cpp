@@ -42,6 +42,30 @@ Layer upward_layer(const Rbm& rbm) {
   return {rbm.visible(), rbm.hidden(), rbm.weights, {}, rbm.hidden_biases};
 }
 
+// A bias such as -1e30 stands for minus infinity, and would swamp a bound that grows with the sizes. A unit that is 100
+// nats from ever being on changes a sum over its two states by under e^-100, which the bound's margin covers.
+Rbm with_lowest_biases_raised(Rbm rbm) {
+  std::vector<double> lowest_visible(rbm.visible(), -100);
+  for (std::size_t hidden = 0; hidden < rbm.hidden(); ++hidden) {
+    double lowest = -100;
+    for (std::size_t unit = 0; unit < rbm.visible(); ++unit) {
+      const double reach = 2 * std::abs(rbm.weights[hidden * rbm.visible() + unit]);
+      lowest -= reach;
+      lowest_visible[unit] -= reach;
+    }
+    rbm.hidden_biases[hidden] = std::max(rbm.hidden_biases[hidden], lowest);
+  }
+  for (std::size_t unit = 0; unit < rbm.visible(); ++unit)
+    rbm.visible_biases[unit] = std::max(rbm.visible_biases[unit], lowest_visible[unit]);
+  return rbm;
+}
+
+BoundedLog rbm_log_partition(const Rbm& rbm, RbmSide side, Progress& progress) {
+  if (side == RbmSide::kVisible)
+    return log_total({upward_layer(rbm), {rbm.visible_biases.begin(), rbm.visible_biases.end()}, 1}, progress);
+  return log_total({layer_to_visible(rbm, 0)[0], {rbm.hidden_biases.begin(), rbm.hidden_biases.end()}, 1}, progress);
+}
+
 // For each input y, the log of the sum of the unnormalised p(y, x) over x.
 std::vector<BoundedLog> input_partitions(const Rbm& rbm, RbmSide side, BitRows inputs, Progress& progress) {
   const std::size_t k = inputs.columns;
@@ -96,12 +120,6 @@ std::vector<BoundedLog> unnormalised_logs(const Rbm& rbm, BitRows rows, Progress
   return logs;
 }
 
-BoundedLog rbm_log_partition(const Rbm& rbm, RbmSide side, Progress& progress) {
-  if (side == RbmSide::kVisible)
-    return log_total({upward_layer(rbm), {rbm.visible_biases.begin(), rbm.visible_biases.end()}, 1}, progress);
-  return log_total({layer_to_visible(rbm, 0)[0], {rbm.hidden_biases.begin(), rbm.hidden_biases.end()}, 1}, progress);
-}
-
 EvaluationCost rbm_partition_cost(const Rbm& rbm, RbmSide side) {
   const auto cost = [](const Layer& layer) {
     return StateWeights::cost(layer.inputs, layer.units, units_that_suit(layer, false).size());
@@ -109,9 +127,17 @@ EvaluationCost rbm_partition_cost(const Rbm& rbm, RbmSide side) {
   return side == RbmSide::kVisible ? cost(upward_layer(rbm)) : cost(layer_to_visible(rbm, 0)[0]);
 }
 
-Scores rbm_scores(const Rbm& rbm, std::size_t k, RbmSide side, BitRows rows, Progress& progress) {
+Scores rbm_scores(const Rbm& given, std::size_t k, RbmSide side, BitRows rows, Progress& progress) {
+  const Rbm rbm = with_lowest_biases_raised(given);
   Scores scores{unnormalised_logs(rbm, rows, progress)};
   scores.method = side == RbmSide::kHidden ? "hidden" : k == 0 ? "visible" : "outputs";
+  for (std::size_t unit = k; unit < rbm.visible(); ++unit) {
+    const long double rise = static_cast<long double>(rbm.visible_biases[unit]) - given.visible_biases[unit];
+    for (std::size_t row = 0; rise > 0 && row < rows.size(); ++row) {
+      if (rows.bit(row, unit))
+        scores.rows[row] = scores.rows[row] - BoundedLog{rise, wide_error(static_cast<double>(rise))};
+    }
+  }
   if (k == 0) {
     scores.partition = rbm_log_partition(rbm, side, progress);
     for (BoundedLog& row : scores.rows) row = row - *scores.partition;

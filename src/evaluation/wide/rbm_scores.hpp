@@ -17,11 +17,10 @@ double rbm_size(const Rbm& rbm);
 /// log Z times the probability of each row, with the hidden units summed out in closed form.
 std::vector<BoundedLog> unnormalised_logs(const Rbm& rbm, BitRows rows, Progress& progress);
 
-BoundedLog rbm_log_partition(const Rbm& rbm, RbmSide side, Progress& progress);
 EvaluationCost rbm_partition_cost(const Rbm& rbm, RbmSide side);
 
 /// log p(x | y), where y is the first k visible units. It has the partition function if k = 0.
-Scores rbm_scores(const Rbm& rbm, std::size_t k, RbmSide side, BitRows rows, Progress& progress);
+Scores rbm_scores(const Rbm& given, std::size_t k, RbmSide side, BitRows rows, Progress& progress);
 EvaluationCost rbm_scores_cost(const Rbm& rbm, std::size_t k, RbmSide side, double rows);
 
 }  // namespace beliefbench::evaluation
