@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs or resumes the study of results/wide-data: rbm:M beside scikit-learn's BernoulliRBM, all scored exactly.
 
-It needs the Python module, scikit-learn and gnuplot, and takes about seven minutes of one core.
+It needs the Python module, scikit-learn and gnuplot, and takes about a quarter of an hour of one core.
 BELIEFBENCH_PROGRAM names a program to use instead of building one.
 """
 
@@ -26,7 +26,6 @@ CREDITS = {
     "mushrooms": 'as split by Larochelle and Murray, "The Neural Autoregressive Distribution Estimator", AISTATS 2011',
 }
 HIDDEN_UNITS = (4, 8, 12, 16, 20)
-LARGEST_STEPS = 800
 RATES = (0.03, 0.1, 0.3, 1, 3)
 BATCH = 32
 SHORT_RUN, LONG_RUN = 10_000, 40_000
@@ -37,8 +36,7 @@ Made by `bench/studies/wide_data.py`. Figures are exact mean test log-likelihood
 is from one seed, and another may end in a different optimum. CPU times include the tuning, and are no benchmark.
 
 - **`rbm:M`** is `fit` with one start, and otherwise its defaults. Validation chooses among three weight decays, and
-  when to stop. To save time, the largest network gets only the middle decay, and {LARGEST_STEPS} steps,
-  which can leave it behind a smaller one.
+  when to stop.
 - **`BernoulliRBM`, tuned** is persistent contrastive divergence as in `partial_fit`, on random batches of {BATCH}.
   The visible biases start at the data's log odds, and the learning rate falls linearly to 0. It makes {SHORT_RUN:,}
   updates from each of the rates {", ".join(map(str, RATES))}, and then {LONG_RUN:,} afresh from the best. The exact
@@ -71,13 +69,12 @@ def score(network: bb.Network, samples: np.ndarray) -> float:
 
 
 def train_exactly(data: Splits, hidden: int) -> Trained:
-    effort = ["--iterations", str(LARGEST_STEPS), "--weight-decay", str(0.1 / len(data.train))]
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "net.h5"
         figures = json.loads(subprocess.check_output(
             [find_program(), "fit", "--architecture", f"rbm:{hidden}", "--restarts", "1", "--max-seconds", "36000",
              "--target", f"{data.stem}.train.data", "--validation", f"{data.stem}.valid.data", "--out", out,
-             "--format", "json", *(effort if hidden == HIDDEN_UNITS[-1] else [])]))
+             "--format", "json"]))
         return bb.load(out), f"decay {figures['weight_decay']:.1e}, step {figures['iteration']}"
 
 
