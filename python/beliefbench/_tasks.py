@@ -115,7 +115,7 @@ def log_likelihood(network: Network | PathLike, samples: Data, progress: bool = 
     """The exact log-likelihood of each row of `samples`, in nats and in their order, at any width.
 
     A row has the k inputs and then the outputs. One that `missing="drop"` drops gets NaN. `evaluate` gives the mean,
-    with a proven bound on each value's error; this warns if that is 0.001 or more.
+    with a proven bound on each value's error; this warns from 0.001 on, and gives NaN where it supports no value.
 
     >>> coins = bb.Network(layers=[(None, np.zeros(100))])
     >>> bb.log_likelihood(coins, np.eye(2, 100)).round(4).tolist()

@@ -29,7 +29,7 @@ RbmDraw::RbmDraw(const Rbm& rbm, double max_bytes)
       lists_hidden_(rbm.hidden() < rbm.visible()),
       listed_biases_(lists_hidden_ ? rbm.hidden_biases : rbm.visible_biases),
       summed_biases_(lists_hidden_ ? rbm.visible_biases : rbm.hidden_biases) {
-  Limits{max_bytes}.require_states("drawing from the RBM", listed_biases_.size(), sizeof(long double));
+  Limits{max_bytes}.require_states("the RBM's smaller layer", listed_biases_.size(), sizeof(long double));
   double total_size = 0;
   for (const auto* part : {&rbm.weights, &rbm.hidden_biases, &rbm.visible_biases}) {
     for (const double value : *part) total_size += std::abs(value);

@@ -286,6 +286,9 @@ class Measurement {
       found_.test_log_likelihood = supported(mean_over(*inputs_.test, logs));
       found_.test_rests_on_dropped = found_.log_error_bound < kNotableLogError ? 0 : 1;
       measured_.test_rows = in_row_order(*inputs_.test, logs);
+      for (double& value : measured_.test_rows) {
+        if (!(found_.log_error_bound < 1e-9 * std::abs(value))) value = supported(value);
+      }
     }
     if (std::isnan(found_.log_error_bound) &&
         (by_samples() || (built_.network->rbm() != nullptr && is_partition_cheap())))

@@ -61,7 +61,9 @@ def test_a_bias_that_stands_for_minus_infinity_keeps_the_bound_tight(k):
     assert bb.log_partition(masked) == pytest.approx(log_z(without.rbm), rel=1e-13)
     np.testing.assert_allclose(bb.log_likelihood(masked, rows), bb.log_likelihood(without, rows[:, :-1]), rtol=1e-12)
     with pytest.warns(UserWarning, match="may be off"):
-        assert bb.log_likelihood(masked, np.ones((1, 60), int)).tolist() == [-1e30]
+        values = bb.log_likelihood(masked, np.r_[np.ones((1, 60), int), rows[:1]])
+    # One bound covers both rows, and it supports only the first.
+    np.testing.assert_equal(values, [-1e30, np.nan])
 
 
 @pytest.mark.parametrize("above", ["rbm", "nothing", "an empty layer"])
