@@ -139,6 +139,7 @@ StudyCase make_case(const ResultRow& settings, const Grid& grid, const TargetReq
   row.searches = construction_searches(*construction.construction, shape) ? 1 : 0;
   row.construction_hash = construction.hash;
   row.used_precision = row.precision;
+  row.shape = NetworkShape::kOther;
   row.target_hash = data->target_hash;
   row.test_hash = data->test_hash;
   row.validation_hash = data->validation_hash;

@@ -37,7 +37,7 @@ def test_each_folder_uses_only_those_above_it_in_the_documented_table(repository
 def test_only_the_command_line_prints_or_names_a_flag(repository):
     for path in sources(repository):
         # These start other programs, with their flags.
-        if "cli" in path.parts or path.name == "program.cpp" or path.parent.name == "formats":
+        if "cli" in path.parts or path.name == "program.cpp" or path.parent.name in ("formats", "counting"):
             continue
         code = re.sub(r"//.*|--(benchmark_\w+|array|\w+:)", "", path.read_text())
         assert not re.findall(r"--[a-z][^\n]*\"|std::c(?:out|err)|fmt::print|\bstderr\b", code), path

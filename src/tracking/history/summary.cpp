@@ -9,6 +9,7 @@
 #include "beliefbench/text/parse.hpp"
 #include "beliefbench/tracking/history_report.hpp"
 #include "numerics/median.hpp"
+#include "text/flags.hpp"
 #include "tracking/wording.hpp"
 
 namespace beliefbench::tracking {
@@ -47,10 +48,10 @@ std::string sentence_on_machines(const std::vector<Timeline>& timelines) {
       lagging.push_back(fmt::format("{} (since {})", machine, format_date(time)));
   }
   if (lone_commits.size() > 1 && 2 * lone_commits.size() >= times.size()) {
-    return fmt::format(
-        "{} commits each have a machine of their own; if only the host's name changes, give `history add` one name for "
-        "them all with --machine.",
-        lone_commits.size());
+    return with_flags(InputError(
+        fmt::format("{} commits each have a machine of their own; if only the host's name changes, give `history add` "
+                    "one name for them all with {}.",
+                    lone_commits.size(), field_name("machine"))));
   }
   return lagging.empty() ? "" : fmt::format("The newest commits were not measured on {}.", joined(lagging));
 }
