@@ -74,6 +74,7 @@ std::optional<Finding> growth_finding(const FamilyKey& key, const Family& family
   }
 
   const auto& [head, tail, figure] = key;
+  const std::string metric = "growth of " + figure;
   static const RE2 kLabel("([[:alpha:]_]+)[:=]$");
   std::string variable = "n";
   std::string name = head;
@@ -83,7 +84,7 @@ std::optional<Finding> growth_finding(const FamilyKey& key, const Family& family
   name = tail.empty() && last != std::string::npos ? name.substr(0, last + 1) : name + variable + tail;
 
   const auto exponent = [&](double value) {
-    return Metric{.name = "growth of " + figure,
+    return Metric{.name = metric,
                   .quantity = {"", "", largest.after.quantity.better, Noise::kNone},
                   .samples = {std::round(100 * value) / 100}};
   };

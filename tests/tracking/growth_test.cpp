@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cmath>
 #include <functional>
 
@@ -17,7 +19,7 @@ Comparison compare_growth(const Cost& before, const Cost& after, bool is_timed, 
     std::vector<MeasuredCase> cases;
     for (const int n : {128, 256, 512, 1024, 2048}) {
       MeasuredCase& each =
-          cases.emplace_back(timed_case(head + std::to_string(n) + tail, noisy_samples(random, cost(n), 0.01, 3)));
+          cases.emplace_back(timed_case(fmt::format("{}{}{}", head, n, tail), noisy_samples(random, cost(n), 0.01, 3)));
       if (!is_timed)
         each.metrics.back() = {"work", {"", "", Better::kLower, Noise::kWork}, Metric::kEverywhere, {cost(n)}};
     }

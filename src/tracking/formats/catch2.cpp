@@ -17,7 +17,7 @@ namespace catch2 {
 std::string full_name(pugi::xml_node node) {
   std::string name = node.attribute("name").value();
   while (node.name() != std::string_view("TestCase") && !(node = node.parent()).empty())
-    name = node.attribute("name").value() + ("/" + name);
+    name = fmt::format("{}/{}", node.attribute("name").value(), name);
   return name;
 }
 
