@@ -27,6 +27,7 @@ beliefbench_configure(beliefbench_time_wide)
 # For its own loop, which is the limit that the library is held against.
 set_source_files_properties(peers/time_wide.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-march=native" SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(beliefbench_time_wide PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(beliefbench_time_wide PRIVATE beliefbench fmt::fmt hwy::hwy)
 
 add_subdirectory(tracking)

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <hwy/highway.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -21,6 +20,7 @@
 #include "beliefbench/numerics/parallel.hpp"
 #include "beliefbench/numerics/stopwatch.hpp"
 #include "beliefbench/text/parse.hpp"
+#include "system/process.hpp"
 
 namespace {
 
@@ -40,9 +40,7 @@ void print_times(double duration, double count, Work&& work) {
     cpu = std::min(cpu, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
     wall = std::min(wall, watch.seconds());
   } while (total.seconds() < duration);
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  fmt::print("{} {} {}\n", wall / count, cpu / count, 1024 * usage.ru_maxrss);
+  fmt::print("{} {} {}\n", wall / count, cpu / count, peak_resident_bytes("self"));
 }
 
 // For one lane, on registers alone. Half the chains multiply, and half add or do a fused multiply-add.
