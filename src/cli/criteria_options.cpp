@@ -20,8 +20,7 @@ std::vector<Option> with_selection_options(std::vector<Option> options) {
 std::vector<Option> with_criteria_options(std::vector<Option> options) {
   const Option threshold{"--threshold",
                          "The least change that counts (default 10%, and 1% for what `count` counts); REGEX=25% sets "
-                         "it for some cases, and METRIC=25% for "
-                         "one figure. May be repeated",
+                         "it for some cases, and METRIC=25% for one figure. May be repeated",
                          Option::kMany};
   const Option alpha{
       "--alpha",

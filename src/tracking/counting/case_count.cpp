@@ -88,8 +88,7 @@ std::vector<std::string> valgrind_command(const Plan& plan, std::string folder) 
 ProcessOutcome run_case(std::vector<std::string> command, const Plan& plan, const std::filesystem::path& report) {
   command.push_back(padded_path(plan.suite.executable));
   command.insert(command.end(), plan.options.arguments.begin(), plan.options.arguments.end());
-  std::string pattern = plan.name;
-  RE2::GlobalReplace(&pattern, R"([.[\\()*+?{|^$])", R"(\\\0)");
+  const std::string pattern = google_benchmark::literal_pattern(plan.name);
   // The first repetitions take what is done only once, such as filling a static table.
   command.insert(command.end(),
                  {"--benchmark_filter=^" + pattern + "$", "--benchmark_repetitions=3",

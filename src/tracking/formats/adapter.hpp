@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -61,6 +62,9 @@ std::span<const Adapter> adapters();
 Adapter adapter_named(const std::string& name);
 
 Measurements read_source(const Source& source);
+
+/// Its message, without the code in brackets with which the JSON library starts its own.
+std::string json_cause(const std::exception& error);
 
 /// Like nodes of a cluster are one machine, so the host counts only if the CPU is unknown.
 inline std::string machine_name(const std::string& cpu, const std::string& simd_target, const std::string& host) {

@@ -1,3 +1,5 @@
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 
@@ -49,6 +51,12 @@ Measurements read_measurements(const std::filesystem::path& path) {
   constexpr std::size_t kMaxTextBytes = std::size_t{256} << 20U;
   const bool is_hdf5 = path.extension() == ".h5" || (std::filesystem::is_regular_file(path) && is_hdf5_file(path));
   return read_source({path, is_hdf5 ? "" : read_text_file(path, kMaxTextBytes), is_hdf5});
+}
+
+std::string json_cause(const std::exception& error) {
+  std::string cause = error.what();
+  RE2::Replace(&cause, R"(^\[json\S* )", "");
+  return cause;
 }
 
 void WholeIds::add(const std::string& format, const std::string& id) {

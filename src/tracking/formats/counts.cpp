@@ -90,10 +90,7 @@ Measurements read(const Source& source) {
     }
     return all;
   } catch (const std::exception& error) {
-    // The JSON library starts its messages with a code in brackets.
-    std::string cause = error.what();
-    RE2::Replace(&cause, R"(^\[json\S* )", "");
-    throw InputError(place + cause);
+    throw InputError(place + json_cause(error));
   }
 }
 

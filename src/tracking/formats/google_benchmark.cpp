@@ -316,8 +316,8 @@ std::vector<std::string> arguments(const Request& request) {
   // The library aims this far above --benchmark_min_time when it picks the number of iterations.
   constexpr double kOvershoot = 1.4;
   std::vector<std::string> names;
-  for (const MeasuredCase* each : request.cases)
-    RE2::GlobalReplace(&names.emplace_back(each->details.at("name")), R"([.[\\()*+?{|^$])", R"(\\\0)");
+  names.reserve(request.cases.size());
+  for (const MeasuredCase* each : request.cases) names.push_back(literal_pattern(each->details.at("name")));
   const std::string filter = names.empty() ? request.filter : "^(" + joined(names, "|") + ")$";
   std::vector<std::string> words = request.options.arguments;
   if (!filter.empty()) words.push_back("--benchmark_filter=" + filter);

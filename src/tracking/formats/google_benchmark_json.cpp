@@ -83,4 +83,9 @@ nlohmann::json parse_document(std::string_view printed) {
   }
 }
 
+std::string literal_pattern(std::string name) {
+  RE2::GlobalReplace(&name, R"([.[\\()*+?{|^$])", R"(\\\0)");
+  return name;
+}
+
 }  // namespace beliefbench::tracking::google_benchmark

@@ -51,10 +51,7 @@ Measurements read(const Source& source) {
       }
     }
   } catch (const std::exception& error) {
-    // The JSON library starts its messages with a code in brackets.
-    std::string cause = error.what();
-    RE2::Replace(&cause, R"(^\[json\S* )", "");
-    throw InputError(place + cause);
+    throw InputError(place + json_cause(error));
   }
   return all;
 }
