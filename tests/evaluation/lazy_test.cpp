@@ -34,7 +34,77 @@ StoredNetwork unruly_moves(int width, std::size_t depth, double sharpness, Rando
   return network;
 }
 
+// Stars with any leaves and odds, crowded so that they share centres and leaves, and misfire at each other's sources.
+void write_unruly_stars(const MutableLayer& layer, double sharpness, Random& random) {
+  const int width = static_cast<int>(layer.units);
+  const State crowd = random.bits();
+  const double spread = std::array{0.0, 1e-3, 1.0}[random.below(3)];
+  const bool has_copies = random.below(2) == 0;
+  for (int unit = 0; unit < width; ++unit) {
+    const std::span<double> row = layer.row(unit);
+    std::ranges::fill(row, 0);
+    if (has_copies && random.below(2) == 0) {
+      row[unit] = 2 * sharpness + random.normal();
+      layer.biases[unit] = -sharpness;
+      continue;
+    }
+    const State centre = crowd ^ unit_mask(static_cast<int>(random.below(2 * width))) ^
+                         unit_mask(static_cast<int>(random.below(2 * width)));
+    const double direction = 1 - 2 * bit_of(centre, unit);
+    const double peak = std::array{0.0, 1.2, 1.5, 3.0}[random.below(4)] * sharpness;
+    layer.biases[unit] = direction * peak;
+    for (int bit = 0; bit < width; ++bit) {
+      const double leaf = random.below(2) == 0 ? random.normal() : spread * random.normal() - sharpness;
+      row[bit] = direction * (2 * bit_of(centre, bit) - 1) * (peak > 0 ? peak - leaf : sharpness);
+      if (bit == unit) row[bit] = 4 * width * sharpness;
+      layer.biases[unit] -= row[bit] * bit_of(centre, bit);
+    }
+  }
+}
+
 }  // namespace
+
+TEST_CASE("the lazy method keeps its bound from every state of crowded stars") {
+  Random random(6);
+  int lazy_runs = 0;
+  for (int trial = 0; trial < 240; ++trial) {
+    const std::size_t width = 3 + trial % 4;
+    std::vector<std::size_t> widths(3 + trial / 4 % 3, width);
+    widths[0] = 0;
+    StoredNetwork network(0, static_cast<int>(width), std::nullopt, widths);
+    const double sharpness = random.below(2) == 0 ? 10 : 18;
+    for (std::size_t index = 1; index < network.depth(); ++index)
+      write_unruly_stars(network.layers().edit(index), sharpness, random);
+    // With all the mass on one state, no other can hide an error in its row.
+    for (State start = 0; start < state_count(static_cast<int>(width)); ++start) {
+      for (std::size_t bit = 0; bit < width; ++bit)
+        network.layers().edit(0).biases[bit] = bit_of(start, static_cast<int>(bit)) == 1 ? 800 : -800;
+      const Evaluation reference = evaluate(network, {Method::kReference});
+      for (const double resolution : {1e-8, 1e-4, 0.5}) {
+        CAPTURE(trial, start);
+        try {
+          require_within_bound(evaluate(network, {Method::kLazy, resolution}), reference, resolution);
+          ++lazy_runs;
+        } catch (const Unsupported&) {
+          continue;
+        }
+      }
+    }
+  }
+  CHECK(lazy_runs >= 15000);
+}
+
+TEST_CASE("the lazy method takes all of tree-stars, for dense and sparse targets") {
+  for (const char* target : {"dirichlet", "sparse"}) {
+    for (const int k : {0, 3}) {
+      CAPTURE(target, k);
+      const StoredNetwork network = constructed("tree-stars", k, 10 - k, std::nullopt, target);
+      const Evaluation result = evaluate(network);
+      CHECK(result.method == "lazy");
+      require_within_bound(result, evaluate(network, {Method::kDense}), 1e-12);
+    }
+  }
+}
 
 TEST_CASE("the lazy method is exact to first order wherever the moves lie") {
   Random random(5);

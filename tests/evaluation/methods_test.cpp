@@ -34,7 +34,7 @@ constexpr Sized kConstructed[] = {
     {"tree", 0, 6, "lazy"},
     {"tree", 2, 3, "lazy"},
     {"tree", 4, 1, "lazy"},
-    {"tree-stars", 1, 6, "butterfly"},
+    {"tree-stars", 1, 6, "lazy"},
     {"shallow-stars", 4, 1, "shallow"},
     {"tree-wide", 2, 3, "butterfly"},
     {"rbm", 1, 4, "dense"},
@@ -120,7 +120,8 @@ TEST_CASE("every method agrees with the reference on noisy and rounded networks"
 
 TEST_CASE("noise on every weight leaves a sharp network to the lazy method") {
   Random random(13);
-  for (const Sized& sized : {Sized{"gray", 0, 9, ""}, Sized{"sutskever-hinton", 0, 7, ""}, Sized{"tree", 2, 6, ""}}) {
+  for (const Sized& sized : {Sized{"gray", 0, 9, ""}, Sized{"sutskever-hinton", 0, 7, ""}, Sized{"tree", 2, 6, ""},
+                             Sized{"tree-stars", 1, 8, ""}}) {
     for (const double deviation : {1e-12, 1e-2}) {
       CAPTURE(sized.name, deviation);
       const StoredNetwork network = noisy(constructed(sized.name, sized.k, sized.n, 23), deviation, random);

@@ -28,7 +28,9 @@ class LazyErrors {
     // at most L ideal(x) from a state x by copy faults, and base holds only the difference of those losses. Each meets
     // the step's own rounding twice and fewer than 8 (bits + 4) more. False flags take the total mass from the start,
     // which has drifted since by the relative error.
-    ledger_.noise += faults_ * (8 * step.relative + operations_ * kRounding) + 2 * step.faults * ledger_.relative;
+    // The moves and transfers add terms of their own, of size 4 L, to sums of size 4 L, and each addition rounds both.
+    ledger_.noise += faults_ * (8 * step.relative + (operations_ + 8 * step.additions) * kRounding) +
+                     2 * step.faults * ledger_.relative;
   }
 
   /// Including the fold.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include "evaluation/dense.hpp"
 #include "evaluation/lazy/errors.hpp"
@@ -82,8 +83,8 @@ std::optional<KernelWithError> evaluate_lazy_inputs(Job& job) {
   LazyErrors errors(bits, first->strayed);
   const auto consume = [&](const LazyStep& step, const LazyBatch& batch) {
     const std::span<const Move> moves = batch.moves_of(step);
-    if (step.is_jump() || std::any_of(moves.begin(), moves.end(), [k](const Move& move) { return move.unit < k; }))
-      return false;
+    const auto flips_an_output = [k](const Move& move) { return move.flips_one_bit() && move.flips >> k != 0; };
+    if (step.is_jump() || !std::ranges::all_of(moves, flips_an_output)) return false;
     if (errors.dropped_with(step.errors) > job.allowance - first->ledger.dropped) return false;
     state.apply(step, batch);
     errors.add(step.errors);

@@ -13,6 +13,8 @@ namespace {
 
 // A fold costs about as much as this many butterflies.
 constexpr std::size_t kStepsWorthAFold = 8;
+// And a move that visits all its neighbours, as much as this many states of a fold.
+constexpr std::size_t kStatesFoldedInAMove = 32;
 constexpr int kBitsWorthSharingAFold = 18;
 
 // Whether enough steps like this one fit between two folds. A run of s of them drops s (2 s l^2 + 2 left_out).
@@ -35,14 +37,17 @@ class LazyStretch {
     if (!is_sharp_enough(job_, step) || (state_ && !is_same_kind(step, last_))) return false;
     if (!state_) start(step, batch);
     const auto layers = static_cast<double>(layers_since_fold_ + step.layers);
-    if (errors_.dropped_with(step.errors) > job_.allowance_per_layer() * layers) {
+    const bool must_fold = errors_.dropped_with(step.errors) > job_.allowance_per_layer() * layers;
+    if (must_fold || moves_since_copies_ * kStatesFoldedInAMove > distribution_.mass.size()) {
       // The step is offered again when all threads are free to share the fold.
       if (step.bits >= kBitsWorthSharingAFold && thread_count() < threads_) return false;
-      meter_.charge(kStepsWorthAFold * butterfly_seconds(step.bits), step.first_layer);
+      if (must_fold) meter_.charge(kStepsWorthAFold * butterfly_seconds(step.bits), step.first_layer);
       fold();
       state_->load(distribution_.mass);
       layers_since_fold_ = 0;
     }
+    // Past faults of copying make every move visit all its neighbours. Once that has cost a fold, a fold ends it.
+    moves_since_copies_ = step.has_copies || !state_->has_copy_faults() ? 0 : moves_since_copies_ + step.move_count;
     layers_since_fold_ += step.layers;
     state_->apply(step, batch);
     errors_.add(step.errors);
@@ -92,6 +97,7 @@ class LazyStretch {
   LazyErrors errors_{0};
   LazyStep last_;
   std::size_t layers_since_fold_ = 0;
+  std::size_t moves_since_copies_ = 0;
 };
 
 }  // namespace

@@ -1,70 +1,47 @@
 #include "evaluation/lazy/moves.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <tuple>
 
 #include "evaluation/faint_weights.hpp"
+#include "evaluation/outcomes.hpp"
 
 namespace beliefbench::evaluation {
 namespace {
 
-// A misfire under this logit, 1e-30, is not worth a transfer of its own.
-constexpr double kNegligibleLogit = -69;
+// Costs that differ by less may be alike but for noise.
+constexpr double kLeastCheapGap = 2;
+// The part of a layer's allowance that is too little for a transfer or a move of its own.
+constexpr double kNegligibleShare = 1e-5;
+// Each unit that is in doubt at a shared source doubles its outcomes.
+constexpr int kMostUnitsInDoubt = 6;
 
-// Weights that differ by less are alike but for noise.
-constexpr double kLeastTwinGap = 0.25;
+constexpr bool has_at_most(int count, NarrowState bits) {
+  for (; count > 0; --count) bits &= bits - 1;
+  return bits == 0;
+}
 
 // A misfire at a state that is another unit's source meets both ends of that move, so the moved share of it is shifted.
-void split_misfire(const Move& move, int misfiring_unit, double rate, LazyBatch& batch) {
-  const NarrowState stayed = move.source;
-  const NarrowState moved = stayed ^ (1U << move.unit);
-  const NarrowState flip = 1U << misfiring_unit;
-  batch.transfers.push_back({stayed, stayed ^ flip, stayed, rate * move.odds.on});
-  batch.transfers.push_back({stayed, moved, moved ^ flip, rate * move.odds.on});
+void split_misfire(const Move& move, NarrowState flip, double rate, LazyBatch& batch) {
+  if (rate * move.odds.on == 0) return;
+  batch.transfers.push_back({move.source, move.source ^ flip, move.source, rate * move.odds.on});
+  batch.transfers.push_back({move.source, move.destination(), move.destination() ^ flip, rate * move.odds.on});
 }
 
-// Returns false if the two have one source.
-bool split_misfires_between(const Move& a, const Move& b, LazyBatch& batch) {
-  const NarrowState difference = a.source ^ b.source;
-  if ((difference & (difference - 1)) != 0) return true;
-  if ((difference & b.misfire_bits) != 0) split_misfire(a, b.unit, b.misfire, batch);
-  if ((difference & a.misfire_bits) != 0) split_misfire(b, a.unit, a.misfire, batch);
-  return difference != 0;
-}
+}  // namespace
 
-// Returns false if two units have a source in common.
-bool split_misfires_at_sources(const LazyStep& step, LazyBatch& batch) {
-  const std::span<const Move> moves = batch.moves_of(step);
-  const std::size_t listed_end = batch.transfers.size();
-  for (std::size_t listed = step.first_transfer; listed < listed_end; ++listed) {
-    const Transfer misfire = batch.transfers[listed];
-    for (const Move& move : moves) {
-      if (misfire.trigger == move.source)
-        split_misfire(move, std::countr_zero(misfire.from ^ misfire.to), misfire.rate, batch);
-    }
-  }
-  for (std::size_t a = 0; a < moves.size(); a += moves[a].unit_moves()) {
-    for (std::size_t b = 0; b < a; b += moves[b].unit_moves()) {
-      const NarrowState difference = (moves[a].source ^ moves[b].source) & ~(moves[a].twin | moves[b].twin);
-      if ((difference & (difference - 1)) != 0) continue;
-      for (const Move& one : moves.subspan(a, moves[a].unit_moves())) {
-        for (const Move& other : moves.subspan(b, moves[b].unit_moves())) {
-          if (!split_misfires_between(one, other, batch)) return false;
-        }
-      }
-    }
-  }
-  return true;
-}
+MoveReader::MoveReader(double allowance)
+    : allowance_(allowance),
+      blunt_logit_(std::log(allowance) / 2),
+      negligible_logit_(std::log(kNegligibleShare * allowance)) {}
 
-double list_misfire(NarrowState state, NarrowState own, SplitSum logit, LazyBatch& batch) {
-  batch.transfers.push_back({state, state, state ^ own, logit.odds().on});
-  return batch.transfers.back().rate;
-}
-
-// Returns false if the row is not moderate.
-bool read_move(const Layer& layer, int unit, const RowPattern& pattern, double slack, StepErrors& errors,
-               LazyBatch& batch) {
+bool MoveReader::read_unit(const Layer& layer, int unit, const RowPattern& pattern, StepErrors& errors,
+                           LazyBatch& batch) {
   const std::span<const double> weights = layer.row(unit);
+  const auto cost = [&](NarrowState bits) { return std::abs(weights[std::countr_zero(bits)]); };
   const RowExtremes row = row_extremes(weights, unit, pattern);
   if (row.size + std::abs(weights[unit]) + std::abs(layer.biases[unit]) > kModerateRow) return false;
   const NarrowState own = 1U << unit;
@@ -73,67 +50,180 @@ bool read_move(const Layer& layer, int unit, const RowPattern& pattern, double s
   // The logit of a flip from 0 is the unit's logit, and from 1 its negative.
   const std::array<SplitSum, 2> tops{bias + row.highest, SplitSum() - bias - SplitSum::of(weights[unit]) - row.lowest};
   const NarrowState side = tops[1].coarse > tops[0].coarse ? 1 : 0;
-  const NarrowState source = pattern.positive ^ (side * (others | own));
+  const NarrowState centre = pattern.positive ^ (side * (others | own));
+  const SplitSum top = tops[side];
 
-  const bool has_twin = row.costs[0] < 0.999 * row.costs[1] - kLeastTwinGap;
-  const NarrowState twin = has_twin ? 1U << row.cheapest_bit : 0;
-  NarrowState alike = others & ~twin & pattern.common;
+  const double cheap_under = std::max(row.dearest - kLeastCheapGap, top.rounded() - blunt_logit_);
+  const bool common_is_dear = pattern.common_size >= cheap_under;
+  NarrowState dear = common_is_dear ? pattern.common : 0;
+  double least_dear = common_is_dear ? pattern.common_size : std::numeric_limits<double>::infinity();
+  for (NarrowState rest = others & ~pattern.common; rest != 0; rest &= rest - 1) {
+    const bool is_dear = cost(rest) >= cheap_under;
+    dear |= rest & -rest & -NarrowState{is_dear};
+    least_dear = std::min(least_dear, std::array{least_dear, cost(rest)}[is_dear ? 1 : 0]);
+  }
+  const NarrowState cheap = others & ~dear;
+  const bool is_star = !has_at_most(1, cheap);
+  double left_out = top.rounded() - row.costs[0] - row.costs[1] - row.costs[2];
+  if (!has_at_most(1, dear)) left_out = std::max(left_out, top.rounded() - 2 * least_dear);
+  // Any blunt unit looks like a star, and listing its flips would be wasted.
+  if (is_star && (left_out > 2 * blunt_logit_ || errors.faults * errors.faults > allowance_)) return false;
+
+  NarrowState alike = dear & pattern.common;
   double common_size = pattern.common_size;
-  if (alike != (others & ~twin)) {
+  if (alike != dear) {
     // Weights that noise has set a little apart still share one rate of misfires, if the resolution allows.
-    double largest = 0;
-    for (NarrowState rest = others & ~twin; rest != 0; rest &= rest - 1)
-      largest = std::max(largest, std::abs(weights[std::countr_zero(rest)]));
-    const double least = row.costs[has_twin ? 1 : 0];
-    const double middle = (least + largest) / 2;
-    const double off_by = exp_upper_bound(tops[side].rounded() - middle + 1e-6) *
-                          FaintWeights::change_of_odds(std::max(largest - middle, middle - least));
-    if (off_by <= slack) {
-      alike = others & ~twin;
+    const double middle = (least_dear + row.dearest) / 2;
+    const double off_by = exp_upper_bound(top.rounded() - middle + 1e-6) *
+                          FaintWeights::change_of_odds(std::max(row.dearest - middle, middle - least_dear));
+    if (off_by <= allowance_ / static_cast<double>(16 * layer.units)) {
+      alike = dear;
       common_size = middle;
       errors.left_out += off_by;
     }
   }
-  double worst_misfire = 0;
-  const auto add_source = [&](NarrowState state, SplitSum logit) {
-    const double misfire = alike != 0 ? (logit - SplitSum::of(common_size)).odds().on : 0;
-    batch.moves.push_back({state, twin, unit, alike, logit.odds(), misfire});
-    worst_misfire = std::max(worst_misfire, misfire);
-    for (NarrowState rest = others & ~twin & ~alike; rest != 0; rest &= rest - 1) {
-      const int bit = std::countr_zero(rest);
-      worst_misfire = std::max(
-          worst_misfire, list_misfire(state ^ (1U << bit), own, logit - SplitSum::of(std::abs(weights[bit])), batch));
-    }
-  };
-  if (has_twin) {
-    const std::array<SplitSum, 2> logits{tops[side], tops[side] - SplitSum::of(row.costs[0])};
-    const int top_end = bit_of(source, row.cheapest_bit);
-    add_source(source & ~twin, logits[top_end]);
-    add_source(source | twin, logits[1 - top_end]);
-  } else {
-    add_source(source, tops[side]);
-  }
 
-  const double worst_left_out = tops[side].rounded() - row.costs[1] - row.costs[has_twin ? 2 : 0];
-  double opposite_left_out = tops[1 - side].rounded();
-  // Across a twin's cheap bit the next flip is no rarer, so listing one would not help there.
-  if ((!has_twin || layer.units == 2) && opposite_left_out > std::max(worst_left_out + 1, kNegligibleLogit)) {
-    worst_misfire = std::max(worst_misfire, list_misfire(source ^ others ^ own, own, tops[1 - side], batch));
-    opposite_left_out -= row.costs[0];
+  double worst_misfire = 0;
+  const auto is_negligible = [&](double logit) {
+    if (logit > negligible_logit_) return false;
+    left_out = std::max(left_out, logit);
+    return true;
+  };
+  const auto list_misfire = [&](NarrowState state, SplitSum logit) {
+    batch.transfers.push_back({state, state, state ^ own, logit.odds().on});
+    worst_misfire = std::max(worst_misfire, batch.transfers.back().rate);
+  };
+  const std::size_t first_move = batch.moves.size();
+  const auto add_source = [&](NarrowState state, SplitSum logit) {
+    Move& move = batch.moves.emplace_back(Move{state, own, is_star ? 0 : cheap, 0, logit.odds(), 0});
+    if (is_negligible(logit.rounded() - least_dear)) return;
+    move.misfire_bits = alike;
+    move.misfire = alike != 0 ? (logit - SplitSum::of(common_size)).odds().on : 0;
+    worst_misfire = std::max(worst_misfire, move.misfire);
+    for (NarrowState rest = dear & ~alike; rest != 0; rest &= rest - 1)
+      list_misfire(state ^ (rest & -rest), logit - SplitSum::of(cost(rest)));
+  };
+  if (cheap != 0 && !is_star) {
+    const std::array<SplitSum, 2> logits{top, top - SplitSum::of(row.costs[0])};
+    const int centre_end = (centre & cheap) != 0 ? 1 : 0;
+    add_source(centre & ~cheap, logits[centre_end]);
+    add_source(centre | cheap, logits[1 - centre_end]);
+  } else {
+    add_source(centre, top);
+    const bool pairs_matter = is_star && !is_negligible(top.rounded() - row.costs[0] - row.costs[1]);
+    for (NarrowState rest = cheap; rest != 0; rest &= rest - 1) {
+      const NarrowState leaf = centre ^ (rest & -rest);
+      const SplitSum logit = top - SplitSum::of(cost(rest));
+      add_source(leaf, logit);
+      for (NarrowState later = pairs_matter ? rest & (rest - 1) : 0; later != 0; later &= later - 1) {
+        if (!is_negligible(logit.rounded() - cost(later)))
+          list_misfire(leaf ^ (later & -later), logit - SplitSum::of(cost(later)));
+      }
+    }
+  }
+  add_cluster({centre, first_move, batch.moves.size()});
+
+  double opposite = tops[1 - side].rounded();
+  // Across a cheap bit the next flip is no rarer, so listing one would not help there.
+  if ((cheap == 0 || layer.units == 2) && opposite > std::max(left_out + 1, negligible_logit_)) {
+    list_misfire(centre ^ others ^ own, tops[1 - side]);
+    opposite -= row.costs[0];
   }
   errors.faults += worst_misfire;
-  errors.left_out += exp_upper_bound(std::max(worst_left_out, opposite_left_out) + 1e-6);
+  errors.left_out += exp_upper_bound(std::max(left_out, opposite) + 1e-6);
   return true;
 }
 
-}  // namespace
+void MoveReader::add_cluster(Cluster cluster) {
+  for (const Cluster& earlier : clusters_) {
+    if (has_at_most(3, earlier.centre ^ cluster.centre)) near_.push_back({earlier, cluster});
+  }
+  clusters_.push_back(cluster);
+}
+
+// The units' own moves stay, for their misfires and the share that they leave, but carry nothing.
+bool MoveReader::join_shared_sources(StepErrors& errors, LazyBatch& batch) {
+  std::vector<Move>& moves = batch.moves;
+  shared_.clear();
+  for (const auto& [one, other] : near_) {
+    if (!has_at_most(2, one.centre ^ other.centre)) continue;
+    for (std::size_t a = one.first; a < one.end; ++a) {
+      if (!has_at_most(1, moves[a].source ^ other.centre)) continue;
+      for (std::size_t b = other.first; b < other.end; ++b) {
+        if (moves[a].source == moves[b].source) shared_.insert(shared_.end(), {a, b});
+      }
+    }
+  }
+  std::ranges::sort(shared_, {}, [&](std::size_t index) { return std::tuple(moves[index].source, index); });
+  shared_.erase(std::unique(shared_.begin(), shared_.end()), shared_.end());
+
+  const double negligible = kNegligibleShare * allowance_;
+  std::size_t most_units = 1;
+  double most_dropped = 0;
+  for (auto next = shared_.begin(); next != shared_.end();) {
+    const NarrowState source = moves[*next].source;
+    std::array<Toggle, SquareLayer::kMaxWidth> units;
+    std::size_t count = 0;
+    int in_doubt = 0;
+    for (; next != shared_.end() && moves[*next].source == source; ++next) {
+      Move& move = moves[*next];
+      units[count++] = {move.flips, move.odds};
+      in_doubt += std::min(move.odds.on, move.odds.off) > negligible / SquareLayer::kMaxWidth ? 1 : 0;
+      move.odds.on = 0;
+    }
+    if (in_doubt > kMostUnitsInDoubt) return false;
+    const std::size_t first_move = moves.size();
+    const auto add_outcome = [&](State flips, double share) {
+      if (flips != 0) moves.push_back({source, static_cast<NarrowState>(flips), 0, 0, {1, share}, 0});
+    };
+    most_dropped =
+        std::max(most_dropped, for_each_outcome(std::span(units).first(count), 0, 1, negligible, add_outcome));
+    most_units = std::max(most_units, count);
+    errors.relative += static_cast<double>(moves.size() - first_move) * kRounding;
+    add_cluster({source, first_move, moves.size()});
+  }
+  errors.left_out += 2 * most_dropped;
+  errors.relative += static_cast<double>(most_units) * (kSplitOddsError + kExactLogitError + kRounding);
+  return true;
+}
+
+void MoveReader::split_misfires_at_sources(const LazyStep& step, LazyBatch& batch) const {
+  const auto split_at = [&](const Cluster& cluster, NarrowState state, NarrowState flip, double rate) {
+    for (std::size_t index = cluster.first; index < cluster.end; ++index) {
+      if (batch.moves[index].source == state) split_misfire(batch.moves[index], flip, rate, batch);
+    }
+  };
+  const std::size_t listed_end = batch.transfers.size();
+  for (std::size_t listed = step.first_transfer; listed < listed_end; ++listed) {
+    const Transfer misfire = batch.transfers[listed];
+    for (const Cluster& cluster : clusters_) {
+      if (has_at_most(1, misfire.trigger ^ cluster.centre))
+        split_at(cluster, misfire.trigger, misfire.from ^ misfire.to, misfire.rate);
+    }
+  }
+  const auto split_beside = [&](const Cluster& misfiring, const Cluster& moving) {
+    for (std::size_t a = misfiring.first; a < misfiring.end; ++a) {
+      const Move& beside = batch.moves[a];
+      for (std::size_t b = moving.first; b < moving.end && beside.misfire_bits != 0; ++b) {
+        const NarrowState across = beside.source ^ batch.moves[b].source;
+        if ((across & beside.misfire_bits) != 0 && has_at_most(1, across))
+          split_misfire(batch.moves[b], beside.flips, beside.misfire, batch);
+      }
+    }
+  };
+  for (const auto& [one, other] : near_) {
+    split_beside(one, other);
+    split_beside(other, one);
+  }
+}
 
 bool MoveReader::read(const Layer& layer, const RowPattern* patterns, LazyStep& step, LazyBatch& batch) {
   step.bits = static_cast<int>(layer.units);
   batch.rates.resize(step.first_rate + layer.units);
   FlipRates* rates = &batch.rates[step.first_rate];
   StepErrors errors;
-  int moving_units = 0;
+  clusters_.clear();
+  near_.clear();
   for (int unit = 0; unit < step.bits; ++unit) {
     const auto add_copy = [&](double bias) {
       const auto& odds = copies_[unit].at(bias, layer.row(unit)[unit]);
@@ -151,16 +241,19 @@ bool MoveReader::read(const Layer& layer, const RowPattern* patterns, LazyStep& 
                                     : FaintWeights{0, patterns[unit].common_size};
     if (others.are_faint()) {
       errors.left_out += add_copy(others.centred(layer.biases[unit])) * others.spread(layer.biases[unit]);
-    } else {
-      if (!read_move(layer, unit, patterns[unit], allowance_ / (16 * step.bits), errors, batch)) return false;
-      ++moving_units;
+    } else if (!read_unit(layer, unit, patterns[unit], errors, batch)) {
+      return false;
     }
   }
-  // A state is multiplied once, and then gets at most one addition from each moving unit.
-  errors.relative = kSplitOddsError + kExactLogitError + (1 + moving_units) * kRounding;
-  step.errors = errors;
+  step.has_copies = clusters_.size() < layer.units;
+  // A state gets at most one addition from each moving unit, and from each outcome of a shared source.
+  errors.relative = static_cast<double>(clusters_.size()) * kRounding;
+  if (!join_shared_sources(errors, batch)) return false;
+  split_misfires_at_sources(step, batch);
   step.move_count = batch.moves.size() - step.first_move;
-  return split_misfires_at_sources(step, batch);
+  errors.additions = static_cast<double>(3 * step.move_count + batch.transfers.size() - step.first_transfer);
+  step.errors = errors;
+  return true;
 }
 
 }  // namespace beliefbench::evaluation

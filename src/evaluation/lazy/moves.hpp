@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "evaluation/lazy/sharp_unit.hpp"
 #include "evaluation/square_layer.hpp"
@@ -10,20 +11,52 @@ namespace beliefbench::evaluation {
 /// Reads one square layer as copies and moves.
 ///
 /// A unit whose weights on the other bits are zero or faint is a copy. Any other is most likely to flip at one state,
-/// its source. If one bit is clearly the cheapest to get wrong, the twin across that bit is a source too. Flips at the
-/// neighbours of the sources are misfires, as is the likeliest flip from the other value of the unit's own bit. All
-/// other flips are bounded and left out.
+/// its centre, and each other bit that differs from the centre takes its cost, the size of its weight, off the logit of
+/// a flip. A bit is cheap if it costs clearly less than the dearest, or leaves a flip too likely to be a fault.
+///
+///     bits that differ from the centre      the flip is
+///     none, or one cheap                    a move: the state is a source
+///     a source's and one dear; two cheap    a misfire, or left out if it is negligible
+///     two dear; any three                   left out: at most what the least such costs leave of the logit
+///
+/// A plain move has no cheap bit, twins have one, and a star has one for each leaf. From the other value of the unit's
+/// own bit, the likeliest flip may be a misfire, and the rest are left out. A state is in one row of the table, so the
+/// unit adds its likeliest misfire to a step's `faults`, and its likeliest flip of the rest to `left_out`.
+///
+/// Units are independent given the state above, so there M is the product of the flips of the units that have it as a
+/// source. With m such units, each outcome gets a move of its own, whose share has the errors of m odds and m products.
+/// Outcomes of total probability d may be left out. They are then missing from `ideal`, their share of r stays at the
+/// source, and `base` does not make up for their part of ideal G: under 2 d (1 + 2 L) twice over, so 2 d is booked.
 class MoveReader {
  public:
-  /// `allowance` is what a layer may drop. A small part of it may go to taking weights that are nearly alike for alike.
-  explicit MoveReader(double allowance) : allowance_(allowance) {}
+  /// `allowance` is what a layer may drop. A small part of it may go to taking weights that are nearly alike for alike,
+  /// and to negligible flips.
+  explicit MoveReader(double allowance);
 
-  /// Appends the step's parts to `batch`. Returns false if two units have a source in common, or a row is not moderate.
+  /// Appends the step's parts to `batch`. Returns false if a row is not moderate, or the layer is plainly too blunt.
   bool read(const Layer& layer, const RowPattern* patterns, LazyStep& step, LazyBatch& batch);
 
  private:
+  /// Moves [first, end) of the batch, whose sources are the centre or next to it.
+  struct Cluster {
+    NarrowState centre;
+    std::size_t first;
+    std::size_t end;
+  };
+
+  bool read_unit(const Layer& layer, int unit, const RowPattern& pattern, StepErrors& errors, LazyBatch& batch);
+  bool join_shared_sources(StepErrors& errors, LazyBatch& batch);
+  void split_misfires_at_sources(const LazyStep& step, LazyBatch& batch) const;
+  void add_cluster(Cluster cluster);
+
   double allowance_;
+  double blunt_logit_;       // A fault above it breaks the allowance by its square alone.
+  double negligible_logit_;  // A flip under it is left out.
   std::array<RememberedOdds, SquareLayer::kMaxWidth> copies_;
+  std::vector<Cluster> clusters_;
+  /// The pairs of clusters in which a source of one can be a source or a misfire of the other.
+  std::vector<std::array<Cluster, 2>> near_;
+  std::vector<std::size_t> shared_;
 };
 
 }  // namespace beliefbench::evaluation

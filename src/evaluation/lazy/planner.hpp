@@ -13,7 +13,7 @@ namespace beliefbench::evaluation {
 class LazyPlanner {
  public:
   /// `allowance` is what a layer may drop.
-  explicit LazyPlanner(double allowance = 0) : moves_(allowance) {}
+  explicit LazyPlanner(double allowance) : moves_(allowance) {}
 
   /// Plans the steps that start in layers [first, end), passing over layers that change width or are not sharp.
   void plan(const Network& network, std::size_t first, std::size_t end, LazyBatch& batch);

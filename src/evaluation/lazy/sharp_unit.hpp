@@ -15,9 +15,9 @@ struct RowExtremes {
   SplitSum highest;  ///< The sum of the positive weights.
   SplitSum lowest;   ///< The sum of the negative ones.
   double size;       ///< The sum of their sizes.
-  /// The three smallest sizes, in rising order, and the bit of the first.
+  /// The three smallest sizes, in rising order, and the largest.
   std::array<double, 3> costs;
-  int cheapest_bit;
+  double dearest;
 };
 
 inline RowExtremes row_extremes(std::span<const double> weights, int unit, const RowPattern& pattern) {
@@ -28,7 +28,7 @@ inline RowExtremes row_extremes(std::span<const double> weights, int unit, const
                   pattern.common_size * pattern.commons,
                   {pattern.common_size, pattern.commons > 1 ? pattern.common_size : kNone,
                    pattern.commons > 2 ? pattern.common_size : kNone},
-                  std::countr_zero(pattern.common)};
+                  pattern.common_size};
   const NarrowState others = ((1U << weights.size()) - 1) & ~(1U << unit);
   for (NarrowState rest = others & ~pattern.common; rest != 0; rest &= rest - 1) {
     const int bit = std::countr_zero(rest);
@@ -38,7 +38,7 @@ inline RowExtremes row_extremes(std::span<const double> weights, int unit, const
     row.highest = row.highest + weight * positive;
     row.lowest = row.lowest + weight * (1 - positive);
     row.size += cost;
-    if (cost < row.costs[0]) row.cheapest_bit = bit;
+    row.dearest = std::max(row.dearest, cost);
     row.costs = {std::min(row.costs[0], cost), std::min(std::max(cost, row.costs[0]), row.costs[1]),
                  std::min(std::max(cost, row.costs[1]), row.costs[2])};
   }

@@ -11,7 +11,6 @@
 namespace beliefbench::evaluation {
 namespace {
 
-constexpr std::size_t kMostMoves = 2 * SquareLayer::kMaxWidth;
 // Past this width the states outgrow the second-level cache, and neighbours are fetched some moves ahead.
 constexpr int kCachedBits = 15;
 constexpr std::size_t kMovesAhead = 6;
@@ -72,6 +71,7 @@ void LazyState::load(std::span<const double> mass) {
     }
   });
   for (Edge& each : edges_) each = {each.step, 0, 0, 0};
+  faulty_bits_ = 0;
   false_flags_ = 0;
   total_mass_ = total_mass(mass);
 }
@@ -79,16 +79,20 @@ void LazyState::load(std::span<const double> mass) {
 // The source's neighbours are mostly in the cache already, from when it was a destination. This is inlined by force
 // because the compiler drops a call that does nothing but prefetch.
 [[gnu::always_inline]] inline void LazyState::prefetch_neighbours(const Move& move) const {
-  const NarrowState state = move.source ^ (1U << move.unit);
+  const NarrowState state = move.destination();
   const double* const destination = cell(state);
-  for (int bit = 0; bit < bits_; ++bit) __builtin_prefetch(destination + edge(state, bit).step);
+  __builtin_prefetch(destination);
+  __builtin_prefetch(cell(move.source));
+  for (NarrowState rest = faulty_bits_ | move.misfire_bits; rest != 0; rest &= rest - 1)
+    __builtin_prefetch(destination + edge(state, std::countr_zero(rest)).step);
 }
 
 void LazyState::apply(const LazyStep& step, const LazyBatch& batch) {
   if (step.is_jump()) return apply_jump(step, batch);
   // Faults of this step must not be moved by it, and go by the ideal masses from before it.
   const std::span<const Move> moves = batch.moves_of(step);
-  std::array<double, kMostMoves> before;
+  scratch_.resize(std::max(scratch_.size(), moves.size() * (1 + labels_)));
+  double* const before = scratch_.data();
   for (std::size_t index = 0; index < moves.size(); ++index) before[index] = cell(moves[index].source)[kBase];
   for (std::size_t index = 0; index < moves.size(); ++index) {
     if (bits_ > kCachedBits && step.first_move + index + kMovesAhead < batch.moves.size()) {
@@ -97,8 +101,10 @@ void LazyState::apply(const LazyStep& step, const LazyBatch& batch) {
     if (moves[index].twin == 1U << twin_bit_) {
       move_faults<TwinMass>(&moves[index], &before[index]);
       ++index;
-    } else {
+    } else if (moves[index].flips_one_bit()) {
       move_faults<double>(&moves[index], &before[index]);
+    } else {
+      move_faults_far(moves[index], before[index]);
     }
   }
   if (labels_ > 0) move_strayed(moves);
@@ -112,7 +118,7 @@ template <class Mass>
 void LazyState::move_faults(const Move* moves, const double* bases_before) {
   const Move& move = moves[0];
   double* const source = cell(move.source);
-  const Edge& own = edge(move.source, move.unit);
+  const Edge& own = edge(move.source, std::countr_zero(move.flips));
   double* const destination = source + own.step;
   const auto ideal = load_mass<Mass>(source + kIdeal);
   const auto share = for_each_lane<Mass>([&](int lane) { return moves[lane].odds.on; });
@@ -120,7 +126,8 @@ void LazyState::move_faults(const Move* moves, const double* bases_before) {
   const auto misfire = for_each_lane<Mass>([&](int lane) { return moves[lane].misfire; });
   Mass inflow = own.in * load_mass<Mass>(destination + kIdeal);
   Mass out = Mass{} + own.out;
-  NarrowState rest = ((1U << bits_) - 1) & ~(1U << move.unit);
+  const NarrowState misfire_bits = move.misfire_bits | moves[sizeof(Mass) / sizeof(double) - 1].misfire_bits;
+  NarrowState rest = faulty_bits_ & ~move.flips;
 
   if constexpr (std::is_same_v<Mass, TwinMass>) {
     // Across the twin bit, each lane is the other's neighbour.
@@ -145,8 +152,8 @@ void LazyState::move_faults(const Move* moves, const double* bases_before) {
       add_mass(destination + step + kBase, -shift);
     }
   };
-  visit_neighbours(move.misfire_bits, misfire);
-  visit_neighbours(rest & ~move.misfire_bits, Mass{});
+  visit_neighbours(misfire_bits, misfire);
+  visit_neighbours(rest & ~misfire_bits, Mass{});
 
   const Mass faults_moved = share * (load_mass<Mass>(bases_before) + inflow - out * ideal);
   // Across the own bit, each end is the other's neighbour.
@@ -155,9 +162,17 @@ void LazyState::move_faults(const Move* moves, const double* bases_before) {
   add_mass(destination + kBase, shift);
 }
 
+void LazyState::move_faults_far(const Move& move, double base_before) {
+  const double faults = move.odds.on * faults_at(move.source, base_before);
+  const double moved = move.odds.on * cell(move.source)[kIdeal];
+  cell(move.source)[kBase] -= faults;
+  cell(move.destination())[kBase] += faults;
+  keep_faults(move.source, -moved);
+  keep_faults(move.destination(), moved);
+}
+
 void LazyState::move_strayed(std::span<const Move> moves) {
-  std::array<double, kMostMoves * SquareLayer::kMaxWidth> shares;
-  double* share = shares.data();
+  double* share = scratch_.data();
   for (const Move& move : moves) {
     const double* source = cell(move.source);
     for (int label = 0; label < labels_; ++label) {
@@ -165,10 +180,10 @@ void LazyState::move_strayed(std::span<const Move> moves) {
       *share++ = move.odds.on * (strayed_[std::size_t{move.source} * labels_ + label] + inflow);
     }
   }
-  share = shares.data();
+  share = scratch_.data();
   for (const Move& move : moves) {
     const std::size_t source = move.source;
-    const std::size_t destination = source ^ unit_mask(move.unit);
+    const std::size_t destination = move.destination();
     const double moved = cell(move.source)[kIdeal] * move.odds.on;
     for (int label = 0; label < labels_; ++label, ++share) {
       strayed_[source * labels_ + label] -= *share;
@@ -182,15 +197,11 @@ void LazyState::move_strayed(std::span<const Move> moves) {
 
 // A destination may be another move's source, so all sources give before any destination takes.
 void LazyState::move_ideal(std::span<const Move> moves) {
-  std::array<double, kMostMoves> moved;
-  for (std::size_t index = 0; index < moves.size(); ++index) {
-    double& ideal = cell(moves[index].source)[kIdeal];
-    moved[index] = ideal * moves[index].odds.on;
-    ideal *= moves[index].odds.off;
-  }
-  for (std::size_t index = 0; index < moves.size(); ++index) {
-    cell(moves[index].source ^ (1U << moves[index].unit))[kIdeal] += moved[index];
-  }
+  double* moved = scratch_.data();
+  for (const Move& move : moves) *moved++ = cell(move.source)[kIdeal] * move.odds.on;
+  for (const Move& move : moves) cell(move.source)[kIdeal] *= move.odds.off;
+  moved = scratch_.data();
+  for (const Move& move : moves) cell(move.destination())[kIdeal] += *moved++;
 }
 
 void LazyState::apply_transfers(std::span<const Transfer> transfers) {
@@ -207,22 +218,19 @@ void LazyState::apply_jump(const LazyStep& step, const LazyBatch& batch) {
   double* const source = cell(jump.source);
   double* const destination = cell(jump.destination);
   const double ideal = source[kIdeal];
-  double faults = source[kBase] - false_flags_ * ideal;
-  for (int bit = 0; bit < bits_; ++bit) {
-    const Edge& across = edge(jump.source, bit);
-    faults += across.in * source[across.step + kIdeal] - across.out * ideal;
-  }
+  const double faults = faults_at(jump.source, source[kBase]);
   source[kBase] -= faults * jump.odds.on;
   destination[kBase] += faults * jump.odds.on;
   apply_transfers(batch.transfers_of(step));
 
   const double moved = ideal * jump.odds.on;
-  add_ideal_keeping_faults(jump.source, -moved);
+  keep_faults(jump.source, -moved);
   source[kIdeal] = ideal * jump.odds.off;
   add_copies(batch.copies_of(step));
   false_flags_ += jump.false_flag;
   destination[kBase] += jump.false_flag * (total_mass_ - moved);
-  add_ideal_keeping_faults(jump.destination, moved);
+  keep_faults(jump.destination, moved);
+  destination[kIdeal] += moved;
 
   const std::span<const FlipRates> miswrites = batch.miswrites_of(step);
   for (int bit = 0; bit < bits_; ++bit) {
@@ -232,19 +240,34 @@ void LazyState::apply_jump(const LazyStep& step, const LazyBatch& batch) {
   }
 }
 
-void LazyState::add_ideal_keeping_faults(NarrowState state, double mass) {
+// r at a state, given its base.
+double LazyState::faults_at(NarrowState state, double base) const {
+  const double* const here = cell(state);
+  double faults = base - false_flags_ * here[kIdeal];
+  for (NarrowState rest = faulty_bits_; rest != 0; rest &= rest - 1) {
+    const Edge& across = edge(state, std::countr_zero(rest));
+    faults += across.in * here[across.step + kIdeal] - across.out * here[kIdeal];
+  }
+  return faults;
+}
+
+// Makes up in `base` for a change of `ideal`.
+void LazyState::keep_faults(NarrowState state, double added_ideal) {
   double* const here = cell(state);
   double out = false_flags_;
-  for (int bit = 0; bit < bits_; ++bit) {
-    const Edge& across = edge(state, bit);
-    here[across.step + kBase] -= mass * across.out;
+  for (NarrowState rest = faulty_bits_; rest != 0; rest &= rest - 1) {
+    const Edge& across = edge(state, std::countr_zero(rest));
+    here[across.step + kBase] -= added_ideal * across.out;
     out += across.out;
   }
-  here[kBase] += mass * out;
-  here[kIdeal] += mass;
+  here[kBase] += added_ideal * out;
 }
 
 void LazyState::add_copies(std::span<const FlipRates> rates) {
+  for (NarrowState rest = ((1U << bits_) - 1) & ~faulty_bits_; rest != 0; rest &= rest - 1) {
+    const FlipRates& rate = rates[std::countr_zero(rest)];
+    if (rate.from[0] + rate.from[1] > 0) faulty_bits_ |= rest & -rest;
+  }
   for (int bit = 0; bit < bits_; ++bit) {
     Edge& off = edges_[2 * bit];
     Edge& on = edges_[2 * bit + 1];

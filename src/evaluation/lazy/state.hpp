@@ -58,6 +58,8 @@ class LazyState {
 
   void apply(const LazyStep& step, const LazyBatch& batch);
 
+  bool has_copy_faults() const { return faulty_bits_ != 0; }
+
   /// Writes ideal + r, raised to 0 where it is below. With labels, each input's strayed mass is added to its own slice.
   void fold(std::span<double> mass) const;
 
@@ -103,7 +105,9 @@ class LazyState {
   void move_strayed(std::span<const Move> moves);
   void apply_transfers(std::span<const Transfer> transfers);
   void apply_jump(const LazyStep& step, const LazyBatch& batch);
-  void add_ideal_keeping_faults(NarrowState state, double mass);
+  void move_faults_far(const Move& move, double base_before);
+  double faults_at(NarrowState state, double base) const;
+  void keep_faults(NarrowState state, double added_ideal);
   void add_copies(std::span<const FlipRates> rates);
   double add_inflow_from_other_runs(NarrowState first_rank, Run& faults) const;
   void add_inflow_inside_run(const Run& ideal, Run& faults) const;
@@ -117,6 +121,8 @@ class LazyState {
   double* cells_;  // The first whole cache line of the storage.
   std::vector<double> strayed_;
   std::array<Edge, 2 * SquareLayer::kMaxWidth> edges_{};
+  NarrowState faulty_bits_ = 0;  // Those whose rates are not 0.
+  std::vector<double> scratch_;
   double false_flags_ = 0;
   double total_mass_ = 0;
 };

@@ -24,19 +24,21 @@ struct FlipRates {
   double from[2];
 };
 
-/// A state whose bit `unit` flips with probability odds.on.
+/// A state whose bits `flips` flip with probability odds.on. It stays with the product of odds.off over its moves.
 struct Move {
   NarrowState source;
+  /// One bit, unless several units have this source.
+  NarrowState flips;
   /// If the unit has two sources, the bit between them. Their moves are then side by side, the one with that bit 0
   /// first.
   NarrowState twin;
-  int unit;
   /// The unit also flips, with probability `misfire`, at the neighbours of the source across these bits.
   NarrowState misfire_bits;
   UnitOdds odds;
   double misfire;
 
-  std::size_t unit_moves() const { return twin != 0 ? 2 : 1; }
+  NarrowState destination() const { return source ^ flips; }
+  bool flips_one_bit() const { return (flips & (flips - 1)) == 0; }
 };
 
 /// Any other fault: `rate` times the ideal mass of `trigger` before the step leaves `from` and reaches `to`.
@@ -60,9 +62,10 @@ struct Jump {
 
 /// The size of a step's errors, each in the worst row.
 struct StepErrors {
-  double faults = 0;    ///< The probability of a fault in F.
-  double left_out = 0;  ///< The probability of the faults that are not in F, or are off there.
-  double relative = 0;  ///< The rounding of any probability in M or F, and of applying M.
+  double faults = 0;     ///< The probability of a fault in F.
+  double left_out = 0;   ///< The probability of the faults that are not in F, or are off there.
+  double relative = 0;   ///< The rounding of any probability in M or F, and of applying M.
+  double additions = 0;  ///< The most that the moves and the transfers of a layer make to one state's faults.
 };
 
 struct LazyStep {
@@ -71,6 +74,7 @@ struct LazyStep {
   std::size_t layers = 1;
   /// The bits that are followed: the width, or for a jump all but the flag.
   int bits = 0;
+  bool has_copies = true;
   StepErrors errors;
   Jump jump{};
   /// Where the step's parts start in the arrays of its batch. A jump has a second set of rates, for the bits that it
