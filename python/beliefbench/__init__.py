@@ -15,10 +15,10 @@ from ._core import version as __version__
 from ._network import Network, load, sample, show
 from ._reports import Comparison, bounds, compare, report, table, verify
 from ._study import read_results, run
-from ._tasks import Evaluation, build, evaluate, fit, log_likelihood, log_partition, target
+from ._tasks import Evaluation, HardestTarget, build, evaluate, fit, hardest, log_likelihood, log_partition, target
 
 __all__ = [
-    "BuildOptions", "Comparison", "Evaluation", "InputError", "Network", "TooLarge", "Unsupported", "__version__",
-    "bounds", "build", "compare", "evaluate", "fit", "load", "log_likelihood", "log_partition", "read_results",
-    "report", "run", "sample", "show", "table", "target", "verify",
+    "BuildOptions", "Comparison", "Evaluation", "HardestTarget", "InputError", "Network", "TooLarge", "Unsupported",
+    "__version__", "bounds", "build", "compare", "evaluate", "fit", "hardest", "load", "log_likelihood",
+    "log_partition", "read_results", "report", "run", "sample", "show", "table", "target", "verify",
 ]

@@ -43,6 +43,25 @@ class Evaluation:
     """Why a figure may be far off."""
 
 
+@dataclass(frozen=True, eq=False)
+class HardestTarget:
+    """The target that a search found hardest, 2^k by 2^n, with the best network for it and that network's errors.
+
+    `figures` has all that `hardest` prints, and `notes` its caveats.
+
+    >>> found = bb.hardest("rbm:0", n=3)
+    >>> bb.evaluate(found.network, found.target).error_tv == found.error_tv, found.figures["verdict"]
+    (True, 'hard')
+    """
+
+    target: Reals = field(repr=False)
+    network: Network = field(repr=False)
+    figures: dict[str, Any] = field(repr=False)
+    error_kl: float
+    error_tv: float
+    notes: list[str]
+
+
 def _run_task(task: str, keywords: dict[str, Any], network: _core.Network | None = None,
               function: Function | None = None,
               progress: bool = False) -> tuple[dict[str, Any], list[str], Any, Any, Reals]:
@@ -52,7 +71,7 @@ def _run_task(task: str, keywords: dict[str, Any], network: _core.Network | None
     kernel = next((value for value in data.values() if isinstance(value, _core.Kernel)), None)
     held = dict.fromkeys([*samples, *([] if kernel is None else ["target"])])
     functions = [] if function is None else [("function", "", adapted(function))]
-    with progress_bar(progress, "trial" if task == "fit" else "%") as show:
+    with progress_bar(progress, {"fit": "trial", "hardest": "step"}.get(task, "%")) as show:
         return _core.run_task(task, settings_of({**keywords, **held}), kernel, samples, network, functions, warn, show)
 
 
@@ -152,3 +171,16 @@ def fit(architecture: str | Network | None = None, target: Data | None = None, t
     start = None if from_ is None else core_of(from_, "from_")
     figures, notes, network, *_ = _run_task("fit", keywords, start, progress=progress)
     return Network._of(network, {**figures, "notes": notes})
+
+
+def hardest(architecture: str, n: int, k: int = 0, progress: bool = True, **settings: Setting) -> HardestTarget:
+    """Searches for the target that "shallow:M", "rbm:M" or "dbn:LAYERS" fits worst. It gives evidence, not proof.
+
+    >>> found = bb.hardest("shallow:0", n=2)
+    >>> sorted(found.target[0].tolist()), round(found.error_kl, 4)
+    ([0.0, 0.0, 0.5, 0.5], 0.6931)
+    """
+    keywords = {"architecture": architecture, "n": n, "k": k, **settings}
+    figures, notes, network, kernel, _ = _run_task("hardest", keywords, progress=progress)
+    best_fit = Network._of(network, figures)
+    return HardestTarget(kernel, best_fit, figures, figures["error_kl"], figures["error_tv"], notes)

@@ -70,12 +70,18 @@ py::tuple run_task(const std::string& task, const SettingWords& settings, const 
     call.tell(
         [&] { call_python(progress, py::make_tuple(static_cast<int>(100 * share), 100, "summing over states")); });
   };
+  options.on_search_progress = [&, since_shown = Stopwatch()](int done, int steps, const std::string& stage) mutable {
+    if (since_shown.seconds() < 0.1) return;
+    since_shown = Stopwatch();
+    call.tell([&] { call_python(progress, py::make_tuple(done, steps, stage)); });
+  };
   if (network != nullptr) options.start = network->network;
   NetworkSummary summary = call.run([&] {
     if (task == "target") return make_target(options);
     if (task == "build") return build_network(options, registry);
     if (task == "eval" && network != nullptr) return evaluate_network(network->network, options);
     if (task == "score" && network != nullptr) return score_network(network->network, options);
+    if (task == "hardest") return find_hardest_target(options);
     return fit_network(options);
   });
   py::list notes;

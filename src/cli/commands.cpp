@@ -16,6 +16,7 @@ std::vector<Command> results_commands();
 Command target_command();
 Command build_command();
 Command fit_command();
+Command hardest_command();
 Command eval_command();
 Command sample_command();
 Command show_command();
@@ -31,9 +32,9 @@ std::vector<Command> all_commands() {
                        }};
   auto all = with_group<Command>({}, "Studies", {run_command(), merge_command()});
   all = with_group(all, "Results", results_commands());
-  all =
-      with_group(all, "One network",
-                 {target_command(), build_command(), fit_command(), eval_command(), sample_command(), show_command()});
+  all = with_group(all, "One network",
+                   {target_command(), build_command(), fit_command(), hardest_command(), eval_command(),
+                    sample_command(), show_command()});
   all = with_group(all, "Theory", theory_commands());
   all = with_group(all, "Regressions", {compare_command(), count_command(), history_command()});
   return with_group(all, "", {worker});

@@ -64,6 +64,20 @@ NetworkSummary run_fit(const Invocation& invocation) {
   return fit_network(options);
 }
 
+NetworkSummary run_hardest(const Invocation& invocation) {
+  NetworkOptions options = network_options(invocation, Task::kHardest);
+  options.stop_requested = stop_requested;
+  // A log gets a line for each stage and every ten seconds.
+  options.on_search_progress = [redraws = can_redraw(), since_start = Stopwatch(), next = 0.0](
+                                   int done, int steps, const std::string& stage) mutable {
+    const double seconds = since_start.seconds();
+    if (!redraws && done > 1 && seconds < next) return;
+    next = seconds + 10;
+    (redraws ? draw_progress : print_notice)(fmt::format("{}: {}/{}, {}", stage, done, steps, duration_text(seconds)));
+  };
+  return find_hardest_target(options);
+}
+
 }  // namespace
 
 Command target_command() {
@@ -92,6 +106,11 @@ Command eval_command() {
 Command fit_command() {
   return task_command("fit", "Fit a network of a given size to a target, and write it as a network file",
                       with_setting_options({}, Task::kFit, {"out"}), run_fit);
+}
+
+Command hardest_command() {
+  return task_command("hardest", "Search for the target that an architecture fits worst, and write it as a kernel file",
+                      with_setting_options({}, Task::kHardest, {"architecture", "n"}), run_hardest);
 }
 
 }  // namespace beliefbench::cli

@@ -14,7 +14,7 @@ namespace beliefbench {
 NetworkTask::NetworkTask(Task task, const NetworkOptions& options, const Registry& registry)
     : grid(task, options.settings, registry),
       row(grid.combinations().front()),
-      request(grid.targets().front()),
+      request(task == Task::kHardest ? TargetRequest() : grid.targets().front()),
       options_(options) {
   if (row.threads > 0) set_thread_count(static_cast<int>(row.threads));
   if (const auto held = options.samples.find("target"); held != options.samples.end()) {

@@ -10,6 +10,7 @@
 #include "beliefbench/targets/generators.hpp"
 #include "beliefbench/text/parse.hpp"
 #include "fitting/architecture.hpp"
+#include "fitting/hardest/hardest.hpp"
 #include "study/setting_parsers.hpp"
 
 namespace beliefbench {
@@ -28,7 +29,8 @@ std::vector<SettingSpec> declared_settings() {
   constexpr unsigned kBuild = task_bit(Task::kBuild);
   constexpr unsigned kEval = task_bit(Task::kEval);
   constexpr unsigned kFit = task_bit(Task::kFit);
-  constexpr unsigned kEvaluating = kRun | kBuild | kEval | kFit;
+  constexpr unsigned kHardest = task_bit(Task::kHardest);
+  constexpr unsigned kEvaluating = kRun | kBuild | kEval | kFit | kHardest;
 #define BELIEFBENCH_DECLARE(member, ...) {.column = #member, .field = &Case::member, __VA_ARGS__},
   std::vector<SettingSpec> specs{
       BELIEFBENCH_COLUMNS_AND_SETTINGS(BELIEFBENCH_SKIP, BELIEFBENCH_SKIP, BELIEFBENCH_SKIP, BELIEFBENCH_DECLARE)};
@@ -44,7 +46,7 @@ std::vector<SettingSpec> declared_settings() {
       set_target_setting(scratch, name, text, source.what);
       return Values{text};
     };
-    add(name, ~0U, parse, get_target_setting({}, name), target_setting_help(name)).arity = kJoined;
+    add(name, ~kHardest, parse, get_target_setting({}, name), target_setting_help(name)).arity = kJoined;
   }
   add("test", kRun | kEval | kFit, file, "",
       "Held-out samples, for their mean log-likelihood in nats; they guide no choice");
@@ -58,15 +60,18 @@ std::vector<SettingSpec> declared_settings() {
   add("from", kFit, file, "", "A network file to start from (default: random weights)");
   add("restarts", kFit, integers(1, fitting::kMaxRestarts), "",
       "The number of starts (default: 20; 4 on wide samples; or 1 from a network, to which the others add noise)");
-  add("iterations", kFit, integers(1, fitting::kMaxIterations), "",
+  add("iterations", kFit | kHardest, integers(1, fitting::kMaxIterations), "",
       "The most steps of L-BFGS from one start (default: 2000)");
   add("weight-decay", kFit, reals, "",
       "A decay, or a list for validation to choose from (default: 0, or 1e-2,1e-3,1e-4,1e-5,0 with validation; "
       "on wide samples it follows from their number)")
       .arity = kJoined;
+  add("architecture", kHardest, any_text, "", joined(architecture_forms()) + ", with M hidden units");
+  add("restarts", kHardest, integers(1, fitting::kMaxRestarts), std::to_string(fitting::kFinalistRestarts),
+      "The random starts that the hardest target must withstand");
   add("out", kRun, file, "results.h5", "The results file, which is resumed if it exists");
   add("out", kBuild | kFit, file, "", "The network file to write");
-  add("out", task_bit(Task::kTarget) | kEval, file, "", "The kernel file to write (default: none)");
+  add("out", task_bit(Task::kTarget) | kEval | kHardest, file, "", "The kernel file to write (default: none)");
 
   for (SettingSpec& spec : specs) {
     const std::string& usual = spec.unnamed.empty() ? spec.fallback : spec.unnamed;

@@ -13,7 +13,7 @@
       .fallback = joined(paper_constructions(), ","), .help = "A name, file:PATH for a network file, or all " \
       "(a study's default: the papers' five)") \
   CASE(std::string, target) \
-  SETTING(target, .name = "target", .place = 1, .parse = targets, .fallback = "dirichlet", \
+  SETTING(target, .name = "target", .place = 1, .tasks = ~kHardest, .parse = targets, .fallback = "dirichlet", \
       .help = joined(generator_names()) + ", or a file of samples, counts or a kernel " \
       "(default: dirichlet, but none in eval)") \
   CASE(std::int64_t, n, .axis = "output bits n") \

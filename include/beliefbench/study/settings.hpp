@@ -28,7 +28,7 @@ struct SettingValue {
 using Settings = std::map<std::string, SettingValue>;
 
 /// The jobs that take settings.
-enum class Task { kRun, kTarget, kBuild, kEval, kFit };
+enum class Task { kRun, kTarget, kBuild, kEval, kFit, kHardest };
 
 struct SettingInfo {
   std::string name;

@@ -15,8 +15,8 @@
 
 namespace beliefbench {
 
-/// The commands `target`, `build`, `eval` and `fit`: from settings to files and figures. Each takes the settings that
-/// settings_of() lists for its task, and writes a file only if "out" is among them.
+/// The commands `target`, `build`, `eval`, `fit` and `hardest`: from settings to files and figures. Each takes the
+/// settings that settings_of() lists for its task, and writes a file only if "out" is among them.
 struct NetworkOptions {
   Settings settings = {};
   WarningHandler on_warning = {};
@@ -32,6 +32,8 @@ struct NetworkOptions {
   std::map<std::string, SampleSource> samples = {};
   /// Gets the share that is done of a sum for likelihoods, often, and on the calling thread.
   std::function<void(double)> on_progress = {};
+  /// For `hardest`: a stage's steps that are done, its steps so far known and its name, from one thread at a time.
+  std::function<void(int, int, const std::string&)> on_search_progress = {};
 };
 
 /// Named as the columns of a results file are.
@@ -48,7 +50,7 @@ struct NetworkSummary {
   std::vector<NetworkFigure> figures;
   /// The one that was built, opened or fitted.
   std::unique_ptr<Network> network;
-  /// The target that was made, or the network's kernel if it was evaluated to within kLoosestBound.
+  /// The target that was made or found, or the network's kernel if it was evaluated to within kLoosestBound.
   std::optional<Kernel> kernel;
   /// From score_network(): one for each row of the test samples, in their order, and NaN for one that was dropped.
   std::vector<double> log_likelihoods = {};
@@ -61,6 +63,8 @@ NetworkSummary evaluate_network(std::shared_ptr<const Network> network, const Ne
 /// The same without the kernel: the likelihoods of the test samples, or with no test only log Z.
 NetworkSummary score_network(std::shared_ptr<const Network> network, const NetworkOptions& options);
 NetworkSummary fit_network(const NetworkOptions& options);
+/// Gives the target that an architecture fitted worst, and the best network for it.
+NetworkSummary find_hardest_target(const NetworkOptions& options);
 
 /// write_network_file() as the tasks do it: it replaces no file of another kind, and can be stopped.
 void save_network(const std::filesystem::path& path, const Network& network,

@@ -1,0 +1,51 @@
+#include "fitting/hardest/target_fitter.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "beliefbench/evaluation/distance.hpp"
+#include "beliefbench/evaluation/evaluate.hpp"
+#include "beliefbench/model/errors.hpp"
+
+namespace beliefbench::fitting {
+namespace {
+
+constexpr std::size_t kKeptOptima = 10;
+
+MeasuredFit measured_fit(FitResult result, const Kernel& target, double tolerance) {
+  if (result.cut_short_by == SearchLimit::kRequest) throw Cancelled();
+  Evaluation evaluation = evaluate(result.network);
+  const Distance error = distance(target, evaluation.kernel);
+  return {std::move(result.network), std::move(evaluation.kernel), error.kl,
+          !(error.tv + evaluation.error_bound <= tolerance)};
+}
+
+}  // namespace
+
+void FittedTarget::add(MeasuredFit fit) {
+  // The error in total variation goes as the root of the KL.
+  const auto is_same = [&](const MeasuredFit& other) {
+    return distance(other.kernel, fit.kernel).tv < 0.1 * std::sqrt(std::min(other.kl, fit.kl));
+  };
+  if (const auto same = std::ranges::find_if(optima, is_same); same != optima.end()) {
+    if (same->rank() <= fit.rank()) return;
+    optima.erase(same);
+  }
+  const auto place = std::ranges::upper_bound(optima, fit.rank(), {}, &MeasuredFit::rank);
+  optima.insert(place, std::move(fit));
+  if (optima.size() > kKeptOptima) optima.pop_back();
+}
+
+MeasuredFit TargetFitter::from_random(const Kernel& target, int restarts, std::uint64_t seed) const {
+  FitOptions own = options;
+  own.restarts = restarts;
+  own.seed = seed;
+  return measured_fit(fit(architecture, target, own), target, options.tolerance);
+}
+
+MeasuredFit TargetFitter::from(const Network& start, const Kernel& target) const {
+  return measured_fit(fit(start, target, options), target, options.tolerance);
+}
+
+}  // namespace beliefbench::fitting

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "beliefbench/fitting/fit.hpp"
+
+namespace beliefbench::fitting {
+
+/// A fitted network, as the evaluator measured it against its target.
+struct MeasuredFit {
+  StoredNetwork network;
+  Kernel kernel;
+  double kl = 0;
+  /// Whether it is not proven to be within the tolerance.
+  bool misses = true;
+
+  /// Lower is the better fit.
+  auto rank() const { return std::tuple(misses, kl); }
+};
+
+/// A target with its best fits so far, whose KLs bound its least KL from above.
+struct FittedTarget {
+  Kernel target;
+  /// A few local optima with distinct kernels, the best first.
+  std::vector<MeasuredFit> optima = {};
+
+  const MeasuredFit& best() const { return optima.front(); }
+  void add(MeasuredFit fit);
+};
+
+/// Fits one architecture to one target after another. It throws Cancelled if the options' `stop_requested` ends a fit.
+struct TargetFitter {
+  std::string architecture;
+  FitOptions options;
+
+  MeasuredFit from_random(const Kernel& target, int restarts, std::uint64_t seed) const;
+  MeasuredFit from(const Network& start, const Kernel& target) const;
+};
+
+}  // namespace beliefbench::fitting
