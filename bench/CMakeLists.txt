@@ -5,7 +5,7 @@ beliefbench_configure(beliefbench_benchmarks)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP bench)
 target_sources(beliefbench_benchmarks PRIVATE ${sources})
-target_include_directories(beliefbench_benchmarks PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(beliefbench_benchmarks PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(beliefbench_benchmarks PRIVATE beliefbench benchmark::benchmark OpenMP::OpenMP_CXX)
 # The limits are built for this very CPU, unlike the library that is held against them.
 set_source_files_properties(limits.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native" SKIP_UNITY_BUILD_INCLUSION ON)

@@ -4,6 +4,7 @@
 
 #include "beliefbench/evaluation/evaluate.hpp"
 #include "support.hpp"
+#include "support/shuffled.hpp"
 
 namespace beliefbench::bench {
 namespace {
@@ -54,19 +55,48 @@ void construction_benchmark(benchmark::State& state, const std::string& name) {
 }
 
 // The time includes making the layers on demand; `fill_share` is that part of it.
-void evaluation_benchmark(benchmark::State& state, const std::string& name) {
-  set_thread_count(static_cast<int>(state.range(2)));
-  const auto network = build_network(name, static_cast<int>(state.range(1)), static_cast<int>(state.range(0)));
+void time_evaluation(benchmark::State& state, const Network& network) {
   double filling = 0;
   double total = 0;
   for ([[maybe_unused]] const auto iteration : state) {
-    const Evaluation result = evaluate(*network);
+    const Evaluation result = evaluate(network);
     filling += result.fill_seconds;
     total += result.fill_seconds + result.eval_seconds;
     state.SetLabel(result.method);
   }
-  count_network(state, *network);
+  count_network(state, network);
   state.counters["fill_share"] = filling / total;
+}
+
+std::unique_ptr<Network> network_of_case(const benchmark::State& state, const std::string& name) {
+  set_thread_count(static_cast<int>(state.range(2)));
+  return build_network(name, static_cast<int>(state.range(1)), static_cast<int>(state.range(0)));
+}
+
+void evaluation_benchmark(benchmark::State& state, const std::string& name) {
+  time_evaluation(state, *network_of_case(state, name));
+}
+
+// Held whole, as another tool's file is, and with or without a random order for the units of each layer.
+void stored_benchmark(benchmark::State& state, const std::string& name, bool is_shuffled) {
+  Random random(1);
+  time_evaluation(state, testing::shuffled(*network_of_case(state, name), random,
+                                           [&](std::size_t /*level*/) { return is_shuffled; }));
+}
+
+void register_stored() {
+  const std::vector<std::pair<std::string, Size>> cases{
+      {"gray", {0, 14}},   {"gray", {0, 18}},      {"gray-single", {0, 16}},  {"sutskever-hinton", {0, 14}},
+      {"tree", {0, 18}},   {"tree", {6, 10}},      {"tree-stars", {0, 16}},   {"tree-wide", {2, 8}},
+      {"lookup", {0, 16}}, {"lookup:32", {0, 14}}, {"discriminator", {10, 1}}};
+  for (const auto& [name, size] : cases) {
+    for (const bool is_shuffled : {false, true}) {
+      const std::string kind = is_shuffled ? "shuffled/" : "stored/";
+      use_process_times(benchmark::RegisterBenchmark((kind + name).c_str(), stored_benchmark, name, is_shuffled)
+                            ->ArgNames({"n", "k", "threads"})
+                            ->Args({size.n, size.k, 1}));
+    }
+  }
 }
 
 }  // namespace
@@ -89,6 +119,7 @@ void register_networks() {
       use_process_times(added);
     }
   }
+  register_stored();
 }
 
 }  // namespace beliefbench::bench

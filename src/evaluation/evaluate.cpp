@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -11,6 +12,7 @@
 #include "evaluation/forward.hpp"
 #include "evaluation/job.hpp"
 #include "evaluation/lazy/lazy.hpp"
+#include "evaluation/renumbering.hpp"
 #include "evaluation/shallow/shallow.hpp"
 #include "evaluation/square_layer.hpp"
 #include "evaluation/support/support.hpp"
@@ -135,6 +137,45 @@ std::string methods_text(const Job& job) {
   return text.empty() ? "rbm" : text;
 }
 
+Evaluation evaluate_as_numbered(const Network& network, const EvaluationOptions& options, bool may_renumber) {
+  Job job{
+      network,     options.method, {options.max_bytes, options.max_seconds}, options.resolution, options.max_extra_work,
+      may_renumber};
+  job.limits.require_states("the kernel", network.k() + network.n(), sizeof(double));
+  const auto does_not_apply = [&] {
+    return Unsupported(fmt::format("the {} method applies to no layer of this network at resolution {}; set {} to auto",
+                                   method_name(options.method), options.resolution, field_name("method")));
+  };
+  if (!shape_allows(options.method, network)) throw does_not_apply();
+  Evaluation result = network.rbm() != nullptr ? evaluate_joint(job) : from_rows(evaluate_feed_forward(job));
+  if (options.method != Method::kAuto && network.depth() > 0 && !job.used(options.method)) throw does_not_apply();
+  result.method = methods_text(job);
+  return result;
+}
+
+// If all hidden layers share one odd order, only the first layer and the last show it.
+bool ends_are_out_of_order(const Network& network) {
+  if (network.depth() <= 2) return false;
+  LayerBuffer buffer;
+  return std::ranges::any_of(std::array{network.depth() - 1, std::size_t{0}}, [&](std::size_t end) {
+    if (network.width(std::max<std::size_t>(end, 1)) > std::size_t{1} + network.k() + network.n()) return false;
+    network.fill(end, 1, buffer);
+    return RenumberedNetwork::would_help(buffer[0]);
+  });
+}
+
+Evaluation evaluate_in_best_order(const Network& network, const EvaluationOptions& options) {
+  const bool minds_order =
+      options.method == Method::kAuto || options.method == Method::kButterfly || options.method == Method::kLazy;
+  try {
+    if (!minds_order || !ends_are_out_of_order(network)) return evaluate_as_numbered(network, options, minds_order);
+  } catch (const NeedsRenumbering&) {
+    // Start again, below.
+  }
+  return RenumberedNetwork::can_hold(network) ? evaluate_as_numbered(RenumberedNetwork(network), options, false)
+                                              : evaluate_as_numbered(network, options, false);
+}
+
 }  // namespace
 }  // namespace evaluation
 
@@ -144,21 +185,9 @@ Evaluation evaluate(const Network& network, const EvaluationOptions& options) {
   if (!(options.resolution > 0 && options.resolution < 1)) {
     throw InputError(fmt::format("{}: {} is not between 0 and 1", field_name("resolution"), options.resolution));
   }
-  const evaluation::TimedNetwork timed(network);
-  evaluation::Job job{
-      timed, options.method, {options.max_bytes, options.max_seconds}, options.resolution, options.max_extra_work};
   check_kernel_size(network.k(), network.n());
-  job.limits.require_states("the kernel", network.k() + network.n(), sizeof(double));
-  const auto does_not_apply = [&] {
-    return Unsupported(fmt::format("the {} method applies to no layer of this network at resolution {}; set {} to auto",
-                                   method_name(options.method), options.resolution, field_name("method")));
-  };
-  if (!evaluation::shape_allows(options.method, network)) throw does_not_apply();
-
-  Evaluation result = network.rbm() != nullptr ? evaluation::evaluate_joint(job)
-                                               : evaluation::from_rows(evaluation::evaluate_feed_forward(job));
-  if (options.method != Method::kAuto && network.depth() > 0 && !job.used(options.method)) throw does_not_apply();
-  result.method = evaluation::methods_text(job);
+  const evaluation::TimedNetwork timed(network);
+  Evaluation result = evaluation::evaluate_in_best_order(timed, options);
   result.resolution = options.resolution;
   result.fill_seconds = timed.fill_seconds();
   result.eval_seconds = std::max(0.0, watch.seconds() - result.fill_seconds);

@@ -8,6 +8,7 @@
 #include "evaluation/lazy/lazy.hpp"
 #include "evaluation/rbm_top.hpp"
 #include "evaluation/reference.hpp"
+#include "evaluation/renumbering.hpp"
 #include "evaluation/square_layer.hpp"
 #include "evaluation/support/support.hpp"
 
@@ -58,6 +59,7 @@ bool try_butterfly(Job& job, const Layer& layer, double seconds_if_dense, double
 
 void apply_layer(Job& job, const Layer& layer, std::size_t position, Distribution& distribution, WorkMeter& meter) {
   job.limits.require_states("a layer", layer.units, 8);
+  if (job.may_renumber && RenumberedNetwork::would_help(layer)) throw NeedsRenumbering();
   const std::vector<double>& mass = distribution.mass;
   // Counting all the states with mass would cost as much as a butterfly, so a long count is extrapolated.
   constexpr double kEnough = 1024;

@@ -19,6 +19,8 @@ struct Job {
   double allowance;
   /// For each pass down the network.
   double extra_work;
+  /// Whether a pass may end with NeedsRenumbering.
+  bool may_renumber;
   std::atomic<unsigned> methods_used = 0;
 
   void note(Method used) { methods_used |= 1U << static_cast<unsigned>(used); }
