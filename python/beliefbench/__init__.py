@@ -9,6 +9,7 @@ Each function takes the flags of its command as keywords: `max_seconds=5` for `-
 InputError, which is a ValueError.
 """
 
+from . import _spinning  # noqa: F401 (must be first)
 from ._construction import BuildOptions
 from ._core import InputError, TooLarge, Unsupported
 from ._core import version as __version__

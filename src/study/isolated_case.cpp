@@ -16,6 +16,7 @@
 #include "study/measure.hpp"
 #include "system/descriptor.hpp"
 #include "system/process.hpp"
+#include "system/spinning.hpp"
 #include "text/flags.hpp"
 
 namespace beliefbench {
@@ -102,8 +103,7 @@ ResultRow measure_in_child(const StudyCase& study_case, const StudyOptions& opti
   const ProcessOptions child{
       .command = command,
       .shown_name = is_own ? "" : "beliefbench",
-      // Idle threads that spin for long keep a busy machine's core from the thread that they are waiting for.
-      .default_variables = {"GOMP_SPINCOUNT=1000"},
+      .default_variables = {kBriefSpinning},
       .request = request,
       .max_seconds = study_case.row.max_seconds,
       .max_bytes = study_case.row.max_memory,

@@ -1,6 +1,7 @@
 """Limits on time, memory and threads hold, and rows say what a case really had."""
 
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -38,11 +39,29 @@ def test_a_row_has_the_threads_that_it_ran_on(beliefbench, tmp_path, variables, 
     assert column(tmp_path / "results.h5", "status") == ["ok"]
 
 
-def test_compared_programs_get_every_core_under_omp_proc_bind(beliefbench, tmp_path):
+def test_compared_programs_get_every_core_under_omp_proc_bind(beliefbench, monkeypatch, tmp_path):
+    monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
     (tmp_path / "suite").write_text("#!/bin/sh\ngrep Cpus_allowed_list /proc/self/status\n")
     (tmp_path / "suite").chmod(0o755)
     unbound = subprocess.check_output(tmp_path / "suite", text=True)
     assert unbound in beliefbench("compare --run suite suite", code=2, env={"OMP_PROC_BIND": "true"}).stderr
+
+
+@pytest.mark.parametrize("variables, spins", [({}, "1000"), ({"GOMP_SPINCOUNT": "7"}, "7"),
+                                              ({"OMP_WAIT_POLICY": "passive"}, "0")])
+def test_idle_threads_spin_briefly_unless_told_otherwise(beliefbench, monkeypatch, variables, spins):
+    monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
+    shown = beliefbench("--version", env={"OMP_DISPLAY_ENV": "verbose", **variables}).stderr
+    if "GOMP_SPINCOUNT" not in shown:
+        pytest.skip("needs GCC's OpenMP")
+    assert re.findall(r"GOMP_SPINCOUNT = '(\d+)'", shown)[-1] == spins
+
+
+def test_compared_programs_get_the_users_environment(beliefbench, monkeypatch, tmp_path):
+    monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
+    (tmp_path / "suite").write_text('#!/bin/sh\necho "has [$GOMP_SPINCOUNT$BELIEFBENCH_RESTARTED]"\n')
+    (tmp_path / "suite").chmod(0o755)
+    assert "has []" in beliefbench("compare --run suite suite", code=2).stderr
 
 
 @pytest.mark.skipif(not os.path.exists("/proc/self/schedstat"), reason="the system does not count waiting")

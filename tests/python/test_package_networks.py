@@ -211,6 +211,17 @@ def test_the_readme_example_runs(repository):
     assert "gray" in subprocess.check_output([sys.executable, "-c", code], text=True)
 
 
+def test_idle_threads_spin_briefly_and_the_environment_stays_as_it_was(monkeypatch):
+    monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
+    monkeypatch.setenv("OMP_DISPLAY_ENV", "verbose")
+    code = "import os, beliefbench; print('GOMP_SPINCOUNT' in os.environ)"
+    done = subprocess.run([sys.executable, "-c", code], text=True, capture_output=True, check=True)
+    if "GOMP_SPINCOUNT" not in done.stderr:
+        pytest.skip("needs GCC's OpenMP")
+    assert "GOMP_SPINCOUNT = '1000'" in done.stderr
+    assert done.stdout == "False\n"
+
+
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("names", [["# of kids", "b"], ["%", "//"], ["", ""], ["0", "1"], ["y", "n"], [0, 1]])
 def test_every_row_of_a_frame_is_a_sample_whatever_its_names(names):
