@@ -10,8 +10,11 @@ import os
 import re
 import statistics
 import subprocess
+import sys
 import tempfile
+import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +32,13 @@ NOISES = (1e-12, 1e-9, 1e-6, 1e-4, 1e-2)
 THREADED = ("montufar-fixed", "montufar-trainable", "gray", "gray-single", "sutskever-hinton", "rbm")
 READS = {"gray": 10, "montufar-fixed": 40, "rbm": 100, "montufar-trainable": 400}
 FITS = ((69, 12, 10000), (112, 20, 2000), (784, 20, 10000))
+SMALLEST = ("lookup", "lookup:64", "rbm-stars", "tree-stars")
+LARGEST_N = {"lookup": 24, "tree-stars": 24, "rbm-stars": 22}
+BESIDE_BUSY = ("build --construction tree --n 18 --out tree.h5", "eval tree.h5",
+               "build --construction gray --n 14 --sharpness 12 --out blunt.h5", "eval blunt.h5",
+               "build --construction lookup --n 20 --out lookup.h5", "eval lookup.h5",
+               "fit --architecture rbm:12 --n 8 --out fit.h5", "hardest --architecture rbm:2 --n 3 --out hard.h5",
+               "run --construction gray,tree-stars,rbm --n 18 --out {}.h5")
 MEBIBYTE = 1 << 20
 
 
@@ -164,23 +174,83 @@ def show_memory(build: Path) -> None:
         show(f"bytes a state beyond 100 MiB: `{name}` at n = {n}", basis, beyond, 64, False)
 
 
+def show_smallest(build: Path, repetitions: int) -> None:
+    """The constructions with the fewest parameters, against those of the papers."""
+    def evaluating(flags: str) -> dict[tuple[object, ...], Measured]:
+        cases = run_study(build, f"{flags} --threads 1,2 --repetitions {repetitions}", "threads")
+        return {key: Measured(case.evaluating) for key, case in cases.items()}
+
+    times = evaluating(f"--construction gray,{','.join(SMALLEST)} --n 20")
+    for name in SMALLEST:
+        show_ratio(f"evaluating `{name}`, against `gray`", times[name, 2], times["gray", 2], 5, False)
+    for name in SMALLEST:
+        show_ratio(f"two threads against one: evaluating `{name}`", times[name, 1], times[name, 2], 1.7, True)
+    times = evaluating("--construction shallow-stars,montufar-fixed --k 10 --n 10")
+    show_ratio("evaluating `shallow-stars` at (10, 10), against `montufar-fixed`", times["shallow-stars", 2],
+               times["montufar-fixed", 2], 1, False)
+    for name, goal in LARGEST_N.items():
+        for n in range(goal, 0, -1):
+            case = run_study(build, f"--construction {name} --n {n}")[(name,)]
+            if case.status == "ok":
+                basis = f"{case.milliseconds / 1000:.3g} s, {case.peak_bytes / MEBIBYTE:.0f} MiB"
+                show(f"the largest n up to the goal that ends `ok` by default: `{name}`", basis, n, goal, True)
+                break
+
+
+def show_shuffled(build: Path, repetitions: int) -> None:
+    times = run_suite(build, repetitions, ["(stored|shuffled)/.*"])
+    for case, shuffled in sorted(times.items()):
+        if found := re.fullmatch(r"shuffled(/(.*)/n:(\d+)/k:(\d+)/.*)", case):
+            what = f"each layer's units shuffled, against in order: `{found[2]}` at ({found[4]}, {found[3]})"
+            show_ratio(what, shuffled, times["stored" + found[1]], 3, False)
+
+
+def show_beside_busy(build: Path, repetitions: int) -> None:
+    unset = {name: value for name, value in os.environ.items() if "OMP_" not in name}
+    with tempfile.TemporaryDirectory() as folder, subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+        def milliseconds(command: str, **variables: str) -> float:
+            start = time.perf_counter()
+            subprocess.run([build.resolve() / "beliefbench", *command.format(start).split()], cwd=folder, check=True,
+                           capture_output=True, env={**unset, **variables})
+            return 1000 * (time.perf_counter() - start)
+
+        try:
+            for command in BESIDE_BUSY:
+                pairs = [(milliseconds(command), milliseconds(command, OMP_NUM_THREADS="1"))
+                         for _ in range(repetitions)]
+                default, one = (Measured(statistics.median(times)) for times in zip(*pairs))
+                what = f"default threads against one, beside a busy process: `{command.split(' --out')[0]}`"
+                show_ratio(what, default, one, 1.3, False)
+        finally:
+            busy.kill()
+
+
+def show_papers(build: Path, repetitions: int, study_repetitions: int) -> None:
+    times = run_suite(build, repetitions, speed_cases())
+    show_speed(times)
+    show_cliffs(build, study_repetitions)
+    read = Measured(times[READ].milliseconds, times[whole("evaluate", "gray", 20)].parameters)
+    show_threads(build, study_repetitions, read)
+    show_memory(build)
+
+
 def main() -> None:
+    parts: dict[str, Callable[[], None]] = {
+        "fitting": lambda: show_fitting(given.build, given.repetitions),
+        "papers": lambda: show_papers(given.build, given.repetitions, given.study_repetitions),
+        "smallest": lambda: show_smallest(given.build, given.repetitions),
+        "shuffled": lambda: show_shuffled(given.build, given.repetitions),
+        "busy": lambda: show_beside_busy(given.build, given.repetitions),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
     parser.add_argument("--repetitions", type=int, default=9)
     parser.add_argument("--study-repetitions", type=int, default=3)
-    parser.add_argument("--only-fitting", action="store_true", help="only the goals of a fit to wide samples")
-    arguments = parser.parse_args()
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts, help="measure only these goals")
+    given: argparse.Namespace = parser.parse_args()
     print("| what | from | measured | goal | |\n| --- | --- | ---: | ---: | --- |")
-    show_fitting(arguments.build, arguments.repetitions)
-    if arguments.only_fitting:
-        return
-    times = run_suite(arguments.build, arguments.repetitions, speed_cases())
-    show_speed(times)
-    show_cliffs(arguments.build, arguments.study_repetitions)
-    read = Measured(times[READ].milliseconds, times[whole("evaluate", "gray", 20)].parameters)
-    show_threads(arguments.build, arguments.study_repetitions, read)
-    show_memory(arguments.build)
+    for part in given.only:
+        parts[part]()
 
 
 if __name__ == "__main__":
