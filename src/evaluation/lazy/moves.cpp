@@ -58,9 +58,9 @@ bool MoveReader::read_unit(const Layer& layer, int unit, const RowPattern& patte
   NarrowState dear = common_is_dear ? pattern.common : 0;
   double least_dear = common_is_dear ? pattern.common_size : std::numeric_limits<double>::infinity();
   for (NarrowState rest = others & ~pattern.common; rest != 0; rest &= rest - 1) {
-    const bool is_dear = cost(rest) >= cheap_under;
-    dear |= rest & -rest & -NarrowState{is_dear};
-    least_dear = std::min(least_dear, std::array{least_dear, cost(rest)}[is_dear ? 1 : 0]);
+    if (cost(rest) < cheap_under) continue;
+    dear |= rest & -rest;
+    least_dear = std::min(least_dear, cost(rest));
   }
   const NarrowState cheap = others & ~dear;
   const bool is_star = !has_at_most(1, cheap);
@@ -94,7 +94,7 @@ bool MoveReader::read_unit(const Layer& layer, int unit, const RowPattern& patte
     worst_misfire = std::max(worst_misfire, batch.transfers.back().rate);
   };
   const std::size_t first_move = batch.moves.size();
-  const auto add_source = [&](NarrowState state, SplitSum logit) {
+  const auto add_source = [&](NarrowState state, SplitSum logit) __attribute__((always_inline)) {
     Move& move = batch.moves.emplace_back(Move{state, own, is_star ? 0 : cheap, 0, logit.odds(), 0});
     if (is_negligible(logit.rounded() - least_dear)) return;
     move.misfire_bits = alike;
@@ -121,7 +121,7 @@ bool MoveReader::read_unit(const Layer& layer, int unit, const RowPattern& patte
       }
     }
   }
-  add_cluster({centre, first_move, batch.moves.size()});
+  clusters_.push_back({centre, cheap, first_move, batch.moves.size()});
 
   double opposite = tops[1 - side].rounded();
   // Across a cheap bit the next flip is no rarer, so listing one would not help there.
@@ -134,11 +134,17 @@ bool MoveReader::read_unit(const Layer& layer, int unit, const RowPattern& patte
   return true;
 }
 
-void MoveReader::add_cluster(Cluster cluster) {
-  for (const Cluster& earlier : clusters_) {
-    if (has_at_most(3, earlier.centre ^ cluster.centre)) near_.push_back({earlier, cluster});
+void MoveReader::find_near(std::size_t first_new) {
+  const std::span<const Cluster> clusters = clusters_;
+  for (const Cluster& one : clusters.subspan(first_new)) {
+    const NarrowState centre = one.centre;
+    const NarrowState dear = ~one.cheap;
+    for (const Cluster& other : std::span(clusters.data(), &one)) {
+      const NarrowState apart = centre ^ other.centre;
+      if (has_at_most(1, apart & dear & ~other.cheap) && has_at_most(3, apart)) [[unlikely]]
+        near_.push_back({other, one});
+    }
   }
-  clusters_.push_back(cluster);
 }
 
 // The units' own moves stay, for their misfires and the share that they leave, but carry nothing.
@@ -180,7 +186,7 @@ bool MoveReader::join_shared_sources(StepErrors& errors, LazyBatch& batch) {
         std::max(most_dropped, for_each_outcome(std::span(units).first(count), 0, 1, negligible, add_outcome));
     most_units = std::max(most_units, count);
     errors.relative += static_cast<double>(moves.size() - first_move) * kRounding;
-    add_cluster({source, first_move, moves.size()});
+    clusters_.push_back({source, 0, first_move, moves.size()});
   }
   errors.left_out += 2 * most_dropped;
   errors.relative += static_cast<double>(most_units) * (kSplitOddsError + kExactLogitError + kRounding);
@@ -248,7 +254,10 @@ bool MoveReader::read(const Layer& layer, const RowPattern* patterns, LazyStep& 
   step.has_copies = clusters_.size() < layer.units;
   // A state gets at most one addition from each moving unit, and from each outcome of a shared source.
   errors.relative = static_cast<double>(clusters_.size()) * kRounding;
+  find_near(0);
+  const std::size_t moving_units = clusters_.size();
   if (!join_shared_sources(errors, batch)) return false;
+  find_near(moving_units);
   split_misfires_at_sources(step, batch);
   step.move_count = batch.moves.size() - step.first_move;
   errors.additions = static_cast<double>(3 * step.move_count + batch.transfers.size() - step.first_transfer);

@@ -37,9 +37,10 @@ class MoveReader {
   bool read(const Layer& layer, const RowPattern* patterns, LazyStep& step, LazyBatch& batch);
 
  private:
-  /// Moves [first, end) of the batch, whose sources are the centre or next to it.
+  /// Moves [first, end) of the batch, whose sources are the centre or next to it across a cheap bit.
   struct Cluster {
     NarrowState centre;
+    NarrowState cheap;
     std::size_t first;
     std::size_t end;
   };
@@ -47,7 +48,7 @@ class MoveReader {
   bool read_unit(const Layer& layer, int unit, const RowPattern& pattern, StepErrors& errors, LazyBatch& batch);
   bool join_shared_sources(StepErrors& errors, LazyBatch& batch);
   void split_misfires_at_sources(const LazyStep& step, LazyBatch& batch) const;
-  void add_cluster(Cluster cluster);
+  void find_near(std::size_t first_new);
 
   double allowance_;
   double blunt_logit_;       // A fault above it breaks the allowance by its square alone.

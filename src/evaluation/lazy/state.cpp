@@ -11,9 +11,10 @@
 namespace beliefbench::evaluation {
 namespace {
 
-// Past this width the states outgrow the second-level cache, and neighbours are fetched some moves ahead.
-constexpr int kCachedBits = 15;
-constexpr std::size_t kMovesAhead = 6;
+// The neighbours of a destination are fetched this many moves ahead, one at each visit to a neighbour, so that the
+// waiting overlaps the arithmetic. Those of a source are mostly in the cache, from when it was a destination.
+constexpr std::size_t kMovesAhead = 16;
+constexpr int kSecondLevelCache = 2;
 constexpr std::size_t kLineDoubles = 8;
 
 // The masses of two twins. Every 64-bit CPU has vectors this long, so they need no dispatch.
@@ -54,8 +55,8 @@ LazyState::LazyState(int bits, int labels, int twin_bit)
       cells_(&storage_[(0 - reinterpret_cast<std::uintptr_t>(storage_.data())) / sizeof(double) % kLineDoubles]),
       strayed_(zeroed_states(labels * state_count(bits))) {
   for (int bit = 0; bit < bits; ++bit) {
-    edges_[2 * bit].step = static_cast<std::ptrdiff_t>(place(rank_of(1U << bit)));
-    edges_[2 * bit + 1].step = -edges_[2 * bit].step;
+    edges_[bit].step = static_cast<std::ptrdiff_t>(place(rank_of(1U << bit)));
+    edges_[kOnEdges + bit].step = -edges_[bit].step;
   }
 }
 
@@ -76,103 +77,110 @@ void LazyState::load(std::span<const double> mass) {
   total_mass_ = total_mass(mass);
 }
 
-// The source's neighbours are mostly in the cache already, from when it was a destination. This is inlined by force
-// because the compiler drops a call that does nothing but prefetch.
-[[gnu::always_inline]] inline void LazyState::prefetch_neighbours(const Move& move) const {
-  const NarrowState state = move.destination();
-  const double* const destination = cell(state);
-  __builtin_prefetch(destination);
-  __builtin_prefetch(cell(move.source));
-  for (NarrowState rest = faulty_bits_ | move.misfire_bits; rest != 0; rest &= rest - 1)
-    __builtin_prefetch(destination + edge(state, std::countr_zero(rest)).step);
-}
-
 void LazyState::apply(const LazyStep& step, const LazyBatch& batch) {
   if (step.is_jump()) return apply_jump(step, batch);
   // Faults of this step must not be moved by it, and go by the ideal masses from before it.
   const std::span<const Move> moves = batch.moves_of(step);
-  scratch_.resize(std::max(scratch_.size(), moves.size() * (1 + labels_)));
-  double* const before = scratch_.data();
-  for (std::size_t index = 0; index < moves.size(); ++index) before[index] = cell(moves[index].source)[kBase];
+  if (flows_.size() < moves.size()) flows_.resize(moves.size());
   for (std::size_t index = 0; index < moves.size(); ++index) {
-    if (bits_ > kCachedBits && step.first_move + index + kMovesAhead < batch.moves.size()) {
-      prefetch_neighbours(batch.moves[step.first_move + index + kMovesAhead]);
-    }
-    if (moves[index].twin == 1U << twin_bit_) {
-      move_faults<TwinMass>(&moves[index], &before[index]);
+    double* const source = cell(moves[index].source);
+    flows_[index] = {source, nullptr, source[kBase], source[kIdeal] * moves[index].odds.on};
+  }
+  for (std::size_t index = 0; index < moves.size(); ++index) {
+    const Move& move = moves[index];
+    const Move& ahead = batch.moves[std::min(step.first_move + index + kMovesAhead, batch.moves.size() - 1)];
+    if (move.twin == 1U << twin_bit_) {
+      move_faults<TwinMass>(&move, &flows_[index], ahead);
       ++index;
-    } else if (moves[index].flips_one_bit()) {
-      move_faults<double>(&moves[index], &before[index]);
+    } else if (move.flips_one_bit()) {
+      move_faults<double>(&move, &flows_[index], ahead);
     } else {
-      move_faults_far(moves[index], before[index]);
+      move_faults_far(move, flows_[index]);
     }
   }
   if (labels_ > 0) move_strayed(moves);
   apply_transfers(batch.transfers_of(step));
-  move_ideal(moves);
+  // A destination may be another move's source, so all sources give before any destination takes.
+  for (std::size_t index = 0; index < moves.size(); ++index) flows_[index].source[kIdeal] *= moves[index].odds.off;
+  for (const Flow& flow : std::span(flows_).first(moves.size())) flow.destination[kIdeal] += flow.moved;
   add_copies(batch.copies_of(step));
 }
 
 // Everything of one move, or of two twins, but the change to `ideal`.
 template <class Mass>
-void LazyState::move_faults(const Move* moves, const double* bases_before) {
+void LazyState::move_faults(const Move* moves, Flow* flows, const Move& ahead) {
+  constexpr int kLanes = sizeof(Mass) / sizeof(double);
   const Move& move = moves[0];
-  double* const source = cell(move.source);
+  double* const source = flows[0].source;
   const Edge& own = edge(move.source, std::countr_zero(move.flips));
   double* const destination = source + own.step;
+  for (int lane = 0; lane < kLanes; ++lane) flows[lane].destination = destination + lane;
   const auto ideal = load_mass<Mass>(source + kIdeal);
-  const auto share = for_each_lane<Mass>([&](int lane) { return moves[lane].odds.on; });
-  const Mass moved = ideal * share;
-  const auto misfire = for_each_lane<Mass>([&](int lane) { return moves[lane].misfire; });
+  const auto moved = for_each_lane<Mass>([&](int lane) { return flows[lane].moved; });
   Mass inflow = own.in * load_mass<Mass>(destination + kIdeal);
   Mass out = Mass{} + own.out;
-  const NarrowState misfire_bits = move.misfire_bits | moves[sizeof(Mass) / sizeof(double) - 1].misfire_bits;
-  NarrowState rest = faulty_bits_ & ~move.flips;
+  const NarrowState misfire_bits = move.misfire_bits | moves[kLanes - 1].misfire_bits;
+  NarrowState rest = faulty_bits_ & ~move.flips & ~misfire_bits;
 
-  if constexpr (std::is_same_v<Mass, TwinMass>) {
+  if constexpr (kLanes == 2) {
     // Across the twin bit, each lane is the other's neighbour.
-    const Edge* across = &edges_[2 * twin_bit_];
-    inflow += Mass{across[0].in * ideal[1], across[1].in * ideal[0]};
-    out += Mass{across[0].out, across[1].out};
-    const Mass shift{moved[1] * across[1].spread, moved[0] * across[0].spread};
+    const Edge& up = edge(0, twin_bit_);
+    const Edge& down = edge(~0U, twin_bit_);
+    inflow += Mass{up.in * ideal[1], down.in * ideal[0]};
+    out += Mass{up.out, down.out};
+    const Mass shift{moved[1] * down.spread, moved[0] * up.spread};
     add_mass(source + kBase, shift);
     add_mass(destination + kBase, -shift);
     rest &= ~move.twin;
   }
+  const double* const coming = cell(ahead.destination());
+  std::uint64_t to_fetch = edges_of(ahead.destination(), faulty_bits_ | ahead.misfire_bits);
+  const auto fetch_one = [&]() __attribute__((always_inline)) {
+    // The last edge belongs to no bit, and has no step.
+    __builtin_prefetch(coming + edges_[std::countr_zero(to_fetch | 1ULL << 63U)].step, 0, kSecondLevelCache);
+    to_fetch &= to_fetch - 1;
+  };
+  __builtin_prefetch(coming);
+  __builtin_prefetch(cell(ahead.source));
+  double out_across = 0;
   const auto visit_neighbours = [&](NarrowState bits, Mass misfire_rate) {
-    const NarrowState state = move.source;
-    for (; bits != 0; bits &= bits - 1) {
-      const Edge& across = edge(state, std::countr_zero(bits));
+    for (std::uint64_t edges = edges_of(move.source, bits); edges != 0; edges &= edges - 1) {
+      fetch_one();
+      const Edge& across = edges_[std::countr_zero(edges)];
       const std::ptrdiff_t step = across.step;
       const auto neighbour = load_mass<Mass>(source + step + kIdeal);
       const Mass shift = moved * across.spread - misfire_rate * neighbour;
       inflow += across.in * neighbour;
-      out += across.out;
+      out_across += across.out;
       add_mass(source + step + kBase, shift);
       add_mass(destination + step + kBase, -shift);
     }
   };
-  visit_neighbours(misfire_bits, misfire);
-  visit_neighbours(rest & ~misfire_bits, Mass{});
+  visit_neighbours(misfire_bits, for_each_lane<Mass>([&](int lane) { return moves[lane].misfire; }));
+  visit_neighbours(rest, Mass{});
+  while (to_fetch != 0) fetch_one();
+  out += out_across;
 
-  const Mass faults_moved = share * (load_mass<Mass>(bases_before) + inflow - out * ideal);
+  const auto share = for_each_lane<Mass>([&](int lane) { return moves[lane].odds.on; });
+  const auto base = for_each_lane<Mass>([&](int lane) { return flows[lane].base; });
   // Across the own bit, each end is the other's neighbour.
-  const Mass shift = faults_moved + moved * (out + own.in);
+  const Mass shift = share * (base + inflow - out * ideal) + moved * (out + own.in);
   add_mass(source + kBase, -shift);
   add_mass(destination + kBase, shift);
 }
 
-void LazyState::move_faults_far(const Move& move, double base_before) {
-  const double faults = move.odds.on * faults_at(move.source, base_before);
-  const double moved = move.odds.on * cell(move.source)[kIdeal];
-  cell(move.source)[kBase] -= faults;
-  cell(move.destination())[kBase] += faults;
-  keep_faults(move.source, -moved);
-  keep_faults(move.destination(), moved);
+void LazyState::move_faults_far(const Move& move, Flow& flow) {
+  flow.destination = cell(move.destination());
+  const double faults = move.odds.on * faults_at(move.source, flow.base);
+  flow.source[kBase] -= faults;
+  flow.destination[kBase] += faults;
+  keep_faults(move.source, -flow.moved);
+  keep_faults(move.destination(), flow.moved);
 }
 
 void LazyState::move_strayed(std::span<const Move> moves) {
-  double* share = scratch_.data();
+  strayed_shares_.resize(moves.size() * labels_);
+  double* share = strayed_shares_.data();
   for (const Move& move : moves) {
     const double* source = cell(move.source);
     for (int label = 0; label < labels_; ++label) {
@@ -180,7 +188,7 @@ void LazyState::move_strayed(std::span<const Move> moves) {
       *share++ = move.odds.on * (strayed_[std::size_t{move.source} * labels_ + label] + inflow);
     }
   }
-  share = scratch_.data();
+  share = strayed_shares_.data();
   for (const Move& move : moves) {
     const std::size_t source = move.source;
     const std::size_t destination = move.destination();
@@ -193,15 +201,6 @@ void LazyState::move_strayed(std::span<const Move> moves) {
       strayed_[(destination ^ unit_mask(label)) * labels_ + label] -= shift;
     }
   }
-}
-
-// A destination may be another move's source, so all sources give before any destination takes.
-void LazyState::move_ideal(std::span<const Move> moves) {
-  double* moved = scratch_.data();
-  for (const Move& move : moves) *moved++ = cell(move.source)[kIdeal] * move.odds.on;
-  for (const Move& move : moves) cell(move.source)[kIdeal] *= move.odds.off;
-  moved = scratch_.data();
-  for (const Move& move : moves) cell(move.destination())[kIdeal] += *moved++;
 }
 
 void LazyState::apply_transfers(std::span<const Transfer> transfers) {
@@ -269,8 +268,8 @@ void LazyState::add_copies(std::span<const FlipRates> rates) {
     if (rate.from[0] + rate.from[1] > 0) faulty_bits_ |= rest & -rest;
   }
   for (int bit = 0; bit < bits_; ++bit) {
-    Edge& off = edges_[2 * bit];
-    Edge& on = edges_[2 * bit + 1];
+    Edge& off = edges_[bit];
+    Edge& on = edges_[kOnEdges + bit];
     off.out += rates[bit].from[0];
     on.out += rates[bit].from[1];
     if (bit < labels_) continue;

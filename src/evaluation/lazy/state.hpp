@@ -80,6 +80,17 @@ class LazyState {
     double in;            // The rate of coming from it; 0 for a label bit.
   };
 
+  /// Where the edges of bits that are on start.
+  static constexpr std::size_t kOnEdges = SquareLayer::kMaxWidth + 1;
+
+  /// A move's two cells, its source's base before the step, and the ideal mass that it carries.
+  struct Flow {
+    double* source;
+    double* destination;
+    double base;
+    double moved;
+  };
+
   /// A state's rank has the twin bit moved to the bottom.
   NarrowState rank_of(NarrowState state) const {
     return (state & above_twin_) | ((state & below_twin_) << 1U) | ((state >> twin_bit_) & 1U);
@@ -95,17 +106,19 @@ class LazyState {
   }
   double* cell(NarrowState state) { return cells_ + place(rank_of(state)); }
   const double* cell(NarrowState state) const { return cells_ + place(rank_of(state)); }
-  const Edge& edge(NarrowState state, int bit) const { return edges_[2 * bit + ((state >> bit) & 1U)]; }
+  const Edge& edge(NarrowState state, int bit) const { return edges_[bit + kOnEdges * ((state >> bit) & 1U)]; }
+  /// The indices of a state's edges across some bits, as a mask.
+  static std::uint64_t edges_of(NarrowState state, NarrowState bits) {
+    return (bits & ~state) | std::uint64_t{bits & state} << kOnEdges;
+  }
 
-  void move_ideal(std::span<const Move> moves);
   template <class Mass>
-  void move_faults(const Move* moves, const double* bases_before);
-  void prefetch_neighbours(const Move& move) const;
+  void move_faults(const Move* moves, Flow* flows, const Move& ahead);
 
   void move_strayed(std::span<const Move> moves);
   void apply_transfers(std::span<const Transfer> transfers);
   void apply_jump(const LazyStep& step, const LazyBatch& batch);
-  void move_faults_far(const Move& move, double base_before);
+  void move_faults_far(const Move& move, Flow& flow);
   double faults_at(NarrowState state, double base) const;
   void keep_faults(NarrowState state, double added_ideal);
   void add_copies(std::span<const FlipRates> rates);
@@ -120,9 +133,10 @@ class LazyState {
   std::vector<double> storage_;
   double* cells_;  // The first whole cache line of the storage.
   std::vector<double> strayed_;
-  std::array<Edge, 2 * SquareLayer::kMaxWidth> edges_{};
+  std::array<Edge, 2 * kOnEdges> edges_{};
   NarrowState faulty_bits_ = 0;  // Those whose rates are not 0.
-  std::vector<double> scratch_;
+  std::vector<Flow> flows_;
+  std::vector<double> strayed_shares_;
   double false_flags_ = 0;
   double total_mass_ = 0;
 };
