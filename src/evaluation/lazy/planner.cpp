@@ -98,6 +98,7 @@ std::size_t for_each_lazy_step(const Network& network, std::size_t first, std::s
   // A round plans several batches while it consumes those of the round before. They start small, since a stretch may
   // end at once. Lengths are multiples of three, so that a run of jumps is not cut inside one.
   constexpr std::size_t kLongestBatch = 96;
+  constexpr std::size_t kMovesThatStayCached = 2048;
   const std::size_t batches = thread_count() == 1 ? 1 : 8;
   std::vector<LazyPlanner> planners(thread_count(), LazyPlanner(allowance));
   const int outer_index = thread_count() == 1 ? thread_index() : 0;
@@ -116,7 +117,7 @@ std::size_t for_each_lazy_step(const Network& network, std::size_t first, std::s
     }
     return position >= ready_end;
   };
-  for (std::size_t length = 6; !stopped && position < end; length = std::min(2 * length, kLongestBatch)) {
+  for (std::size_t length = 6; !stopped && position < end;) {
     const std::size_t ready_end = planned_end;
     parallel_for(1 + batches, [&](std::size_t task) {
       if (task == 0) {
@@ -129,6 +130,7 @@ std::size_t for_each_lazy_step(const Network& network, std::size_t first, std::s
     if (stopped) stopped = !consume_ready(ready_end);
     planned_end = std::min(end, ready_end + batches * length);
     std::swap(ready, planned);
+    if (ready.back().moves.size() < kMovesThatStayCached) length = std::min(2 * length, kLongestBatch);
   }
   return position;
 }

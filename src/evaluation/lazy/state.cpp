@@ -11,8 +11,8 @@
 namespace beliefbench::evaluation {
 namespace {
 
-// The neighbours of a destination are fetched this many moves ahead, one at each visit to a neighbour, so that the
-// waiting overlaps the arithmetic. Those of a source are mostly in the cache, from when it was a destination.
+// A move's cells are fetched this many moves ahead, a pair at each visit to a neighbour, so that the waiting overlaps
+// the arithmetic.
 constexpr std::size_t kMovesAhead = 16;
 constexpr int kSecondLevelCache = 2;
 constexpr std::size_t kLineDoubles = 8;
@@ -134,14 +134,17 @@ void LazyState::move_faults(const Move* moves, Flow* flows, const Move& ahead) {
     rest &= ~move.twin;
   }
   const double* const coming = cell(ahead.destination());
+  const double* const going = cell(ahead.source);
   std::uint64_t to_fetch = edges_of(ahead.destination(), faulty_bits_ | ahead.misfire_bits);
   const auto fetch_one = [&]() __attribute__((always_inline)) {
     // The last edge belongs to no bit, and has no step.
-    __builtin_prefetch(coming + edges_[std::countr_zero(to_fetch | 1ULL << 63U)].step, 0, kSecondLevelCache);
+    const std::ptrdiff_t step = edges_[std::countr_zero(to_fetch | 1ULL << 63U)].step;
+    __builtin_prefetch(coming + step, 0, kSecondLevelCache);
+    __builtin_prefetch(going + step, 0, kSecondLevelCache);
     to_fetch &= to_fetch - 1;
   };
   __builtin_prefetch(coming);
-  __builtin_prefetch(cell(ahead.source));
+  __builtin_prefetch(going);
   double out_across = 0;
   const auto visit_neighbours = [&](NarrowState bits, Mass misfire_rate) {
     for (std::uint64_t edges = edges_of(move.source, bits); edges != 0; edges &= edges - 1) {

@@ -73,7 +73,7 @@ class LazyState {
   using Run = std::array<double, kRunRanks>;
 
   /// For one bit at one of its values.
-  struct Edge {
+  struct alignas(32) Edge {
     std::ptrdiff_t step;  // To the neighbour across the bit.
     double out;           // The rate of leaving for it.
     double spread;        // The same, but 0 for a label bit, whose faults go to `strayed`.
