@@ -12,8 +12,8 @@ namespace beliefbench::evaluation {
 /// Turns layers into lazy steps. It needs nothing from the layers before, so ranges can be planned side by side.
 class LazyPlanner {
  public:
-  /// `allowance` is what a layer may drop.
-  explicit LazyPlanner(double allowance) : moves_(allowance) {}
+  /// `allowance` is what a layer may drop: by default, about as much as it rounds.
+  explicit LazyPlanner(double allowance = 1e-15) : moves_(allowance) {}
 
   /// Plans the steps that start in layers [first, end), passing over layers that change width or are not sharp.
   void plan(const Network& network, std::size_t first, std::size_t end, LazyBatch& batch);
