@@ -159,7 +159,8 @@ def fit(architecture: str | Network | None = None, target: Data | None = None, t
         **settings: Setting) -> Network:
     """Optimises all weights of "shallow:M", "rbm:M" or "dbn:LAYERS", or those of a network to start from.
 
-    The result's `figures` have its error.
+    It minimises the mean KL or, with `objective="tv"`, the worst input's total variation. The result's `figures` have
+    its error, and in `starts_at_best` how many of its `starts` ended as well as the best.
 
     >>> network = bb.fit("rbm:4", bb.target("ising", n=3), restarts=2)
     >>> network.figures["error_tv"] < 0.01

@@ -44,7 +44,7 @@ std::vector<Option> with_setting_options(std::vector<Option> own, Task task, con
   const std::vector<std::pair<std::string, std::vector<std::string>>> groups{
       {"Target", {"target", "n", "k", "seed", "test", "validation"}},
       {"Network", {"construction", "architecture", "tolerance", "sharpness", "budget", "precision", "noise"}},
-      {"Search", {"from", "restarts", "iterations", "weight-decay"}},
+      {"Search", {"from", "objective", "restarts", "iterations", "weight-decay"}},
       {"Evaluation", {"method", "resolution", "threads"}},
       {"Limits", {"max-seconds", "max-memory", "jobs"}},
       {"Reading a file of samples", target_setting_names()}};

@@ -6,7 +6,6 @@
 #include <array>
 #include <vector>
 
-#include "beliefbench/fitting/fit.hpp"
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/text/parse.hpp"
 
@@ -18,22 +17,36 @@ constexpr std::int64_t kMaxArchitectureSize = 1'000'000;
 
 void parse_setting(std::string_view setting, std::string_view name, Architecture& architecture) {
   const std::vector<std::string> parts = split(setting, '=');
-  if (parts.size() != 2 || (parts[0] != "restarts" && parts[0] != "iterations")) {
-    throw InputError(fmt::format("'{}' in '{}' is neither restarts=COUNT nor iterations=COUNT", setting, name));
-  }
-  const bool is_restarts = parts[0] == "restarts";
-  std::optional<int>& value = is_restarts ? architecture.restarts : architecture.iterations;
-  if (value) throw InputError(fmt::format("'{}' sets {} twice", name, parts[0]));
-  const std::string what = fmt::format("{} in '{}'", parts[0], name);
-  value = static_cast<int>(parse_integer(parts[1], what, 1, is_restarts ? kMaxRestarts : kMaxIterations));
+  const std::string key = parts.size() == 2 ? parts[0] : "";
+  const std::string what = fmt::format("{} in '{}'", key, name);
+  const auto set = [&](auto& field, auto value) {
+    if (field) throw InputError(fmt::format("'{}' sets {} twice", name, key));
+    field = value;
+  };
+  if (key == "restarts")
+    return set(architecture.restarts, static_cast<int>(parse_integer(parts[1], what, 1, kMaxRestarts)));
+  if (key == "iterations")
+    return set(architecture.iterations, static_cast<int>(parse_integer(parts[1], what, 1, kMaxIterations)));
+  if (key == "objective") return set(architecture.objective, parse_objective(parts[1], what));
+  throw InputError(
+      fmt::format("'{}' in '{}' is none of restarts=COUNT, iterations=COUNT and objective=kl|tv", setting, name));
 }
 
 }  // namespace
+
+std::string objective_name(FitObjective objective) {
+  return objective == FitObjective::kTv ? "tv" : "kl";
+}
+
+FitObjective parse_objective(std::string_view name, std::string_view what) {
+  return static_cast<FitObjective>(parse_choice(name, what, {"kl", "tv"}));
+}
 
 std::string Architecture::name() const {
   std::string text = fmt::format("{}:{}", kFamilyNames[family], size);
   if (restarts) text += fmt::format(":restarts={}", *restarts);
   if (iterations) text += fmt::format(":iterations={}", *iterations);
+  if (objective) text += ":objective=" + objective_name(*objective);
   return text;
 }
 

@@ -45,8 +45,11 @@ FitResult search_under(fitting::SearchPlan plan, const FitOptions& options) {
 }
 
 template <class Target>
-FitResult fit_architecture(std::string_view architecture, const Target& target, const FitOptions& options) {
+FitResult fit_architecture(std::string_view architecture, const Target& target, FitOptions options) {
   const fitting::Architecture parsed = fitting::parse_architecture(architecture);
+  if (parsed.objective == FitObjective::kKl && options.objective != FitObjective::kKl)
+    throw InputError("the architecture's name asks for the objective kl, but the option for tv");
+  options.objective = parsed.objective.value_or(options.objective);
   const auto [k, n] = bits_of_target(target);
   fitting::SearchPlan plan = fitting::default_plan(parsed.shape(k, n), target, options);
   plan.restarts = choose_effort("restarts", parsed.restarts, options.restarts, plan.restarts);
@@ -69,6 +72,8 @@ FitResult fit_further(const Network& start, const Target& target, const FitOptio
   plan.iterations = options.iterations.value_or(plan.iterations);
   plan.centre = fitting::parameters_of(start);
   plan.centre_was_given = true;
+  // Centring would round the weights, and a start's small biases would be lost beside its large weights.
+  plan.centred = false;
   FitResult result = search_under(std::move(plan), options);
   if (const auto architecture = fitting::architecture_of(shape)) result.architecture = architecture->name();
   return result;

@@ -17,6 +17,8 @@ struct Figures {
   double tv = std::numeric_limits<double>::quiet_NaN();
   /// In nats a sample.
   double validation_log_likelihood = std::numeric_limits<double>::quiet_NaN();
+  /// What the gradient is of: the KL, or a smooth stand-in for `tv`.
+  double value = kl;
 };
 
 /// What a search minimises. It holds its own working memory, so each trial needs its own.
@@ -24,7 +26,7 @@ class Loss {
  public:
   virtual ~Loss() = default;
 
-  /// Writes the gradient of the KL by the parameters, which are laid out as Shape says.
+  /// Writes the gradient by the parameters, which are laid out as Shape says.
   virtual Figures evaluate(std::span<const double> parameters, std::span<double> gradient) = 0;
 };
 

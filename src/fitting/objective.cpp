@@ -16,13 +16,16 @@ std::vector<State> all_states(int bits) {
 
 }  // namespace
 
-Objective::Objective(const Shape& shape, const Kernel& target, const Kernel* validation, const Checkpoint& checkpoint)
-    : conditions_on_y_(shape.rbm_hidden && shape.k > 0),
+Objective::Objective(const Shape& shape, const Kernel& target, const Kernel* validation, const Checkpoint& checkpoint,
+                     double softness)
+    : softness_(softness),
+      conditions_on_y_(shape.rbm_hidden && shape.k > 0),
       validates_(validation != nullptr),
       masses_(1),
       flows_(1),
       row_masses_(target.rows(), 1.0),
-      row_errors_(target.rows()) {
+      row_errors_(target.rows()),
+      row_flows_(target.rows()) {
   const std::vector<State> last_states = observe(shape, target, validation);
   const auto width = [&](std::size_t level) { return static_cast<int>(shape.widths[level]); };
   const int row_bits = shape.rbm_hidden ? 0 : shape.k;
@@ -68,7 +71,19 @@ Figures Objective::evaluate(std::span<const double> parameters, std::span<double
     stages_[index]->forward(parameters.subspan(offset, count), level(index), level(index + 1));
     offset += count;
   }
-  const Figures figures = compare(level(stages_.size()));
+  const Level last = level(stages_.size());
+  Figures figures = compare(last);
+  std::fill(last.flow.begin(), last.flow.end(), 0.0);
+  if (softness_ > 0) {
+    figures.value = write_tv_flows(last);
+  } else {
+    write_kl_flows(last);
+  }
+  // Conditioning divides by a row's mass, to which every state of the row adds.
+  for (State state = 0; conditions_on_y_ && state < last.mass.size(); ++state) {
+    const State y = state & (row_masses_.size() - 1);
+    last.flow[state] -= row_flows_[y] * last.mass[state] / row_masses_[y];
+  }
   for (std::size_t index = stages_.size(); index-- > 0;) {
     const std::size_t count = stages_[index]->parameter_count();
     offset -= count;
@@ -77,33 +92,60 @@ Figures Objective::evaluate(std::span<const double> parameters, std::span<double
   return figures;
 }
 
+double Objective::modelled(const Observation& seen, Level last) const {
+  return std::max(last.mass[seen.place] / row_masses_[seen.y], kLeastMass);
+}
+
 Figures Objective::compare(Level last) {
-  const std::size_t y_mask = row_masses_.size() - 1;
-  const double row_weight = 1 / static_cast<double>(row_masses_.size());
   if (conditions_on_y_) {
     // An input whose mass underflows must look badly fitted, not uniform.
     std::fill(row_masses_.begin(), row_masses_.end(), std::sqrt(kLeastMass));
-    for (State state = 0; state < last.mass.size(); ++state) row_masses_[state & y_mask] += last.mass[state];
-    for (State state = 0; state < last.mass.size(); ++state) {
-      last.flow[state] = row_weight * last.mass[state] / row_masses_[state & y_mask];
-    }
-  } else {
-    std::fill(last.flow.begin(), last.flow.end(), 0.0);
+    for (State state = 0; state < last.mass.size(); ++state)
+      row_masses_[state & (row_masses_.size() - 1)] += last.mass[state];
   }
   std::fill(row_errors_.begin(), row_errors_.end(), 0.0);
   double kl = 0;
   double log_likelihood = 0;
   for (const Observation& seen : observations_) {
-    const double q = std::max(last.mass[seen.place] / row_masses_[seen.y], kLeastMass);
+    const double q = modelled(seen, last);
     if (seen.probability > 0) kl += seen.probability * std::log(seen.probability / q);
     if (seen.validation_share > 0) log_likelihood += seen.validation_share * std::log(q);
     // Both rows sum to 1, so the total variation is what the target has in excess.
     row_errors_[seen.y] += std::max(seen.probability - q, 0.0);
-    last.flow[seen.place] -= row_weight * seen.probability;
   }
-  Figures figures{kl * row_weight, *std::max_element(row_errors_.begin(), row_errors_.end())};
+  Figures figures{kl / static_cast<double>(row_errors_.size()),
+                  *std::max_element(row_errors_.begin(), row_errors_.end())};
   if (validates_) figures.validation_log_likelihood = log_likelihood;
   return figures;
+}
+
+void Objective::write_kl_flows(Level last) {
+  const double row_flow = -1 / static_cast<double>(row_flows_.size());
+  std::fill(row_flows_.begin(), row_flows_.end(), row_flow);
+  for (const Observation& seen : observations_) last.flow[seen.place] = row_flow * seen.probability;
+}
+
+// An excess max(d, 0) of d = p - q becomes (d + sqrt(d^2 + e^2) - e) / 2, with e = softness p, and the largest of the
+// rows' sums t becomes softness log(mean(exp(t / softness))).
+double Objective::write_tv_flows(Level last) {
+  std::fill(row_errors_.begin(), row_errors_.end(), 0.0);
+  for (const Observation& seen : observations_) {
+    const double q = modelled(seen, last);
+    const double excess = seen.probability - q;
+    const double rounding = softness_ * seen.probability;
+    const double size = std::sqrt(excess * excess + rounding * rounding + kLeastMass);
+    row_errors_[seen.y] += (excess + size - rounding) / 2;
+    last.flow[seen.place] = -q * (1 + excess / size) / 2;
+  }
+  const double worst = *std::max_element(row_errors_.begin(), row_errors_.end());
+  for (double& share : row_errors_) share = std::exp((share - worst) / softness_);
+  const double total = std::reduce(row_errors_.begin(), row_errors_.end());
+  std::fill(row_flows_.begin(), row_flows_.end(), 0.0);
+  for (const Observation& seen : observations_) {
+    last.flow[seen.place] *= row_errors_[seen.y] / total;
+    row_flows_[seen.y] += last.flow[seen.place];
+  }
+  return worst + softness_ * std::log(total / static_cast<double>(row_errors_.size()));
 }
 
 double objective_bytes(const Shape& shape) {

@@ -15,8 +15,10 @@ namespace beliefbench::fitting {
 /// RBM the network's kernel is its joint conditioned on y, and the distribution of y is left free.
 class Objective final : public Loss {
  public:
-  /// `validation` may be null.
-  Objective(const Shape& shape, const Kernel& target, const Kernel* validation, const Checkpoint& checkpoint);
+  /// `validation` may be null. With a `softness` above 0 the gradient is not the KL's, but that of a smooth function
+  /// which is at most softness (1 / 2 + k log 2) under the largest total variation in a row.
+  Objective(const Shape& shape, const Kernel& target, const Kernel* validation, const Checkpoint& checkpoint,
+            double softness = 0);
 
   Figures evaluate(std::span<const double> parameters, std::span<double> gradient) override;
 
@@ -34,9 +36,15 @@ class Objective final : public Loss {
   std::vector<State> observe(const Shape& shape, const Kernel& target, const Kernel* validation);
   void add_stage(std::unique_ptr<Stage> stage, std::size_t states);
   Level level(std::size_t index) { return {masses_[index], flows_[index]}; }
-  /// Compares the last level with the observations, and writes its flow.
+  /// The network's probability of an observation given its input, once compare() has summed the rows.
+  double modelled(const Observation& seen, Level last) const;
   Figures compare(Level last);
+  /// These write the flow of the last level as if its rows' masses were fixed, and in row_flows_ each row's sum of it.
+  void write_kl_flows(Level last);
+  /// Returns the smooth function's value.
+  double write_tv_flows(Level last);
 
+  double softness_;
   bool conditions_on_y_;
   bool validates_;
   std::vector<Observation> observations_;
@@ -46,6 +54,7 @@ class Objective final : public Loss {
   std::vector<std::vector<double>> flows_;
   std::vector<double> row_masses_;
   std::vector<double> row_errors_;
+  std::vector<double> row_flows_;
 };
 
 /// The most memory that an Objective for this shape takes, at any size.

@@ -50,6 +50,10 @@ double sample_size(const Samples& samples) {
 SearchPlan default_plan(const Shape& shape, const Kernel& target, const FitOptions& options) {
   const Kernel* validation = options.validation;
   if (options.validation_samples != nullptr) throw InputError("a fit to a kernel is validated by counts, not samples");
+  if (validation != nullptr && options.objective == FitObjective::kTv) {
+    throw InputError(fmt::format("{} tv cannot go with {}, which chooses weights by their likelihood",
+                                 field_name("objective"), field_name("validation")));
+  }
   if (validation != nullptr)
     check_counts("validation", {validation->k(), validation->n()}, validation->values(), shape);
   const std::size_t widest = *std::max_element(shape.widths.begin(), shape.widths.end());
@@ -63,14 +67,15 @@ SearchPlan default_plan(const Shape& shape, const Kernel& target, const FitOptio
 
   return {.shape = shape,
           .make_loss =
-              [shape, &target, validation](const Checkpoint& checkpoint) {
-                return std::make_unique<Objective>(shape, target, validation, checkpoint);
+              [shape, &target, validation](const Checkpoint& checkpoint, double softness) {
+                return std::make_unique<Objective>(shape, target, validation, checkpoint, softness);
               },
           .validates = validation != nullptr,
           .side_by_side = static_cast<int>(std::clamp<double>(options.max_bytes / bytes, 1, thread_count())),
           .centre = std::vector<double>(static_cast<std::size_t>(size_of(shape).parameters)),
           // From tiny weights the hidden units hardly differ, and the descent stalls.
           .spread = 1,
+          .centred = true,
           .restarts = 20,
           .iterations = kDefaultIterations,
           .stall_share = 1e-5,
@@ -80,6 +85,10 @@ SearchPlan default_plan(const Shape& shape, const Kernel& target, const FitOptio
 SearchPlan default_plan(const Shape& shape, const Samples& samples, const FitOptions& options) {
   const Samples* held_out = options.validation_samples;
   if (options.validation != nullptr) throw InputError("a fit to samples is validated by samples, not counts");
+  if (options.objective == FitObjective::kTv) {
+    throw Unsupported(fmt::format("{} tv needs the whole kernel, but a fit to wide samples sees only their likelihoods",
+                                  field_name("objective")));
+  }
   check_samples("training", samples, shape);
   if (held_out != nullptr) check_samples("validation", *held_out, shape);
   const std::optional<std::size_t> units = summed_units(shape);
@@ -103,7 +112,7 @@ SearchPlan default_plan(const Shape& shape, const Samples& samples, const FitOpt
   for (const double mean : training->means) centre.push_back(std::log(mean / std::max(1 - mean, 1e-13)));
   return {.shape = shape,
           .make_loss =
-              [shape, training, validation](const Checkpoint& checkpoint) {
+              [shape, training, validation](const Checkpoint& checkpoint, double) {
                 return std::make_unique<SampleLoss>(shape, *training, validation.get(), checkpoint);
               },
           .validates = validation != nullptr,

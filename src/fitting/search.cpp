@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
-#include <memory>
+#include <limits>
 #include <mutex>
 #include <tuple>
 #include <utility>
@@ -19,6 +20,26 @@
 
 namespace beliefbench::fitting {
 namespace {
+
+struct StartKind {
+  /// Times the plan's spread.
+  double weight_scale = 1;
+  double bias_scale = 1;
+  /// Left alone, some weights grow into the thousands early on, where their units saturate and no gradient brings them
+  /// back. A little decay at first prevents that, but also erases units that matter little.
+  double warm_up_decay = 1e-4;
+};
+
+// No one kind suits all targets: some optima are reached only from large weights, or only under a weak decay. Biases
+// are small, since a large one leaves its unit always on or always off.
+constexpr auto kCentredStarts = std::to_array<StartKind>({{1, 0.2, 1e-4},
+                                                          {0.5, 0.1, 1e-5},
+                                                          {2, 0.4, 1e-4},
+                                                          {4, 0.8, 1e-3},
+                                                          {1, 0.2, 1e-5},
+                                                          {2, 0.4, 1e-3},
+                                                          {4, 0.8, 1e-4},
+                                                          {2, 0.4, 1e-5}});
 
 /// Thrown out of a trial that need not go on.
 struct TrialEnded : std::exception {};
@@ -42,6 +63,7 @@ class Search {
       : plan_(plan),
         options_(options),
         decayed_(weight_mask(plan.shape)),
+        centring_(plan.centred ? Centring(plan.shape) : Centring()),
         decays_(static_cast<int>(plan.weight_decays.size())),
         trials_(decays_ + plan.restarts - 1),
         last_needed_(trials_ - 1),
@@ -58,8 +80,14 @@ class Search {
       throw TooLarge(fmt::format("the fit did not make its first step in {:g} s; raise {}", options_.max_seconds,
                                  field_name("max_seconds")));
     }
-    const Candidate& winner = best_.candidate;
-    return {make_network(plan_.shape, winner.parameters),
+    Candidate& winner = best_.candidate;
+    centring_.to_parameters(winner.point);
+    // Whether later starts ended depends on the threads.
+    if (winner.meets_tolerance) scores_.resize(best_.restart + 1);
+    const auto starts_up_to = [&](double most) {
+      return static_cast<int>(std::ranges::count_if(scores_, [&](double score) { return score <= most; }));
+    };
+    return {make_network(plan_.shape, winner.point),
             {},
             best_.restart,
             winner.iteration,
@@ -67,16 +95,25 @@ class Search {
             std::max(winner.figures.kl, 0.0),
             winner.figures.validation_log_likelihood,
             limit_reached(),
-            remark()};
+            remark(),
+            winner.figures.tv,
+            starts_up_to(std::numeric_limits<double>::infinity()),
+            starts_up_to(winner.score + 1e-5 + 1e-3 * std::abs(winner.score))};
   }
 
  private:
+  StartKind kind_of(int restart) const {
+    return plan_.centred ? kCentredStarts[restart % kCentredStarts.size()] : StartKind();
+  }
+
   std::vector<double> start_of(int restart) const {
-    std::vector<double> parameters = plan_.centre;
-    if (plan_.centre_was_given && restart == 0) return parameters;
+    std::vector<double> point = plan_.centre;
+    if (plan_.centre_was_given && restart == 0) return point;
     Random random(Random(options_.seed).bits() + static_cast<std::uint64_t>(restart));
-    for (double& parameter : parameters) parameter += plan_.spread * random.normal();
-    return parameters;
+    const StartKind kind = kind_of(restart);
+    for (std::size_t index = 0; index < point.size(); ++index)
+      point[index] += (decayed_[index] > 0 ? kind.weight_scale : kind.bias_scale) * plan_.spread * random.normal();
+    return point;
   }
 
   void run_trials(int first, int end) {
@@ -104,17 +141,23 @@ class Search {
     };
     // Validation chooses the decay itself, and weights that were given should stay near where they are.
     const bool warms_up = !plan_.validates && (!plan_.centre_was_given || restart > 0);
-    const TrialSettings settings{entry.weight_decay, decayed_, plan_.iterations, options_.tolerance,
-                                 plan_.stall_share,  warms_up, on_step};
-    const std::unique_ptr<Loss> loss = plan_.make_loss(checkpoint);
+    const double warm_up_decay = warms_up ? kind_of(restart).warm_up_decay : 0;
+    const auto make_loss = [&](double softness) { return plan_.make_loss(checkpoint, softness); };
+    const TrialSettings settings{options_,           make_loss,     centring_,
+                                 entry.weight_decay, decayed_,      plan_.iterations,
+                                 plan_.stall_share,  warm_up_decay, on_step};
     bool finished = true;
     try {
-      entry.ran_out_of_steps = run_trial(*loss, settings, entry.candidate);
+      entry.ran_out_of_steps = run_trial(settings, entry.candidate);
     } catch (const TrialEnded&) {
-      finished = false;
+      finished = entry.candidate.meets_tolerance;
     }
     const std::lock_guard lock(mutex_);
-    if (finished) ++trials_done_;
+    if (finished) {
+      ++trials_done_;
+      if (restart >= std::ssize(scores_)) scores_.resize(restart + 1, std::numeric_limits<double>::quiet_NaN());
+      scores_[restart] = std::fmin(scores_[restart], entry.candidate.score);
+    }
     if (entry.candidate.meets_tolerance && trial < last_needed_) last_needed_ = trial;
     if (entry.rank() < best_.rank()) best_ = std::move(entry);
   }
@@ -159,6 +202,7 @@ class Search {
   const FitOptions& options_;
   const Stopwatch stopwatch_;
   const std::vector<double> decayed_;
+  const Centring centring_;
   const int decays_;
   const int trials_;
   double chosen_decay_ = 0;
@@ -171,6 +215,8 @@ class Search {
   /// Guards the rest.
   std::mutex mutex_;
   int trials_done_ = 0;
+  /// By restart; NaN until it has ended.
+  std::vector<double> scores_;
   Entry best_;
   /// The best figures of any trial, finished or not.
   Candidate shown_;

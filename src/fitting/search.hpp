@@ -13,7 +13,7 @@ namespace beliefbench::fitting {
 /// What a fit will try, with every default filled in.
 struct SearchPlan {
   Shape shape;
-  std::function<std::unique_ptr<Loss>(const Checkpoint&)> make_loss;
+  std::function<std::unique_ptr<Loss>(const Checkpoint&, double softness)> make_loss;
   /// Whether the loss gives a validation likelihood.
   bool validates = false;
   /// The most trials to run side by side. With one, the threads are left to its loss.
@@ -22,6 +22,9 @@ struct SearchPlan {
   std::vector<double> centre;
   double spread = 1;
   bool centre_was_given = false;
+  /// Whether the search goes in the coordinates of Centring. The starts then take turns at several multiples of the
+  /// spread, and have small biases.
+  bool centred = false;
   int restarts = 0;
   int iterations = 0;
   /// See TrialSettings.

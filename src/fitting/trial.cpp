@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "fitting/minimise.hpp"
 
@@ -13,28 +14,38 @@ constexpr int kStallSteps = 100;
 constexpr int kPatience = 150;
 // Leaves the evaluator room for its bound, so that it too finds the tolerance met.
 constexpr double kToleranceShare = 0.9;
-// Left alone, some weights grow into the thousands early on, where their units saturate and no gradient brings them
-// back. A little decay at first prevents that. Each of these gets at most kWarmUpSteps, and a fifth of the iterations.
-constexpr double kWarmUpDecays[] = {1e-4, 1e-5};
+// For each of its two decays, and at most a fifth of the iterations.
 constexpr int kWarmUpSteps = 200;
+// L-BFGS stops at the corners of the total variation, so it follows ever sharper smooth versions of it.
+constexpr double kSoftnesses[] = {1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6};
 
 class Trial {
  public:
-  Trial(Loss& loss, const TrialSettings& settings, Candidate& best)
-      : loss_(loss), settings_(settings), best_(best), point_(best.parameters) {}
+  Trial(const TrialSettings& settings, Candidate& best)
+      : settings_(settings), best_(best), loss_(settings.make_loss(0)), point_(best.point) {}
 
   bool run() {
-    const int warm_up_steps = settings_.warms_up ? std::min(kWarmUpSteps, settings_.iterations / 5) : 0;
-    for (const double decay : kWarmUpDecays) {
-      if (warm_up_steps > 0 && decay > settings_.weight_decay) descend(decay, warm_up_steps);
+    for (const double decay : {settings_.warm_up_decay, settings_.warm_up_decay / 10}) {
+      if (decay > settings_.weight_decay) descend(decay, std::min(kWarmUpSteps, settings_.iterations / 5));
     }
-    descend(settings_.weight_decay, settings_.iterations - iteration_);
-    return iteration_ >= settings_.iterations;
+    if (!minimises_tv()) {
+      descend(settings_.weight_decay, steps_left());
+      return steps_left() == 0;
+    }
+    for (const double& softness : kSoftnesses) {
+      loss_.reset();  // Two at once would pass the memory limit.
+      loss_ = settings_.make_loss(softness);
+      descend(settings_.weight_decay, &softness == std::end(kSoftnesses) - 1 ? steps_left() : steps_left() / 3);
+    }
+    return steps_left() == 0;
   }
 
  private:
+  bool minimises_tv() const { return settings_.options.objective == FitObjective::kTv; }
+  int steps_left() const { return settings_.iterations - iteration_; }
+
   void descend(double decay, int steps) {
-    if (best_.meets_tolerance) return;
+    if (best_.meets_tolerance || steps == 0) return;
     const int first = iteration_;
     double earlier_loss = std::numeric_limits<double>::infinity();
     const auto loss = [&](std::span<const double> point, std::span<double> gradient) {
@@ -53,41 +64,47 @@ class Trial {
   }
 
   double loss_under(double decay, std::span<const double> point, std::span<double> gradient) {
-    figures_ = loss_.evaluate(point, gradient);
+    parameters_.assign(point.begin(), point.end());
+    settings_.centring.to_parameters(parameters_);
+    figures_ = loss_->evaluate(parameters_, gradient);
     half_squares_ = 0;
     for (std::size_t index = 0; index < point.size(); ++index) {
-      const double weight = settings_.decayed[index] * point[index];
+      const double weight = settings_.decayed[index] * parameters_[index];
       gradient[index] += decay * weight;
       half_squares_ += weight * weight / 2;
     }
-    return figures_.kl + decay * half_squares_;
+    settings_.centring.pull_back(gradient);
+    return figures_.value + decay * half_squares_;
   }
 
   /// Keeps the current point if it is the best so far. Returns whether it is worth going on.
   bool consider_point() {
     const bool validates = !std::isnan(figures_.validation_log_likelihood);
+    const double loss = minimises_tv() ? figures_.tv : figures_.kl;
     const double score =
-        validates ? -figures_.validation_log_likelihood : figures_.kl + settings_.weight_decay * half_squares_;
-    const bool meets_tolerance = !validates && figures_.tv <= kToleranceShare * settings_.tolerance;
+        validates ? -figures_.validation_log_likelihood : loss + settings_.weight_decay * half_squares_;
+    const bool meets_tolerance = !validates && (figures_.tv <= kToleranceShare * settings_.options.tolerance ||
+                                                loss <= settings_.options.sufficient_loss);
     if (score < best_.score || meets_tolerance) best_ = {point_, figures_, score, meets_tolerance, iteration_};
     settings_.on_step(iteration_, best_);
     return validates ? iteration_ - best_.iteration < kPatience : !meets_tolerance;
   }
 
-  Loss& loss_;
   const TrialSettings& settings_;
   Candidate& best_;
+  std::unique_ptr<Loss> loss_;
   std::vector<double> point_;
   int iteration_ = 0;
   /// Of the point that was evaluated last.
+  std::vector<double> parameters_;
   Figures figures_;
   double half_squares_ = 0;
 };
 
 }  // namespace
 
-bool run_trial(Loss& loss, const TrialSettings& settings, Candidate& best) {
-  return Trial(loss, settings, best).run();
+bool run_trial(const TrialSettings& settings, Candidate& best) {
+  return Trial(settings, best).run();
 }
 
 }  // namespace beliefbench::fitting

@@ -18,6 +18,14 @@ FitOptions fit_options_of(const NetworkTask& task, const NetworkOptions& given) 
   FitOptions options;
   options.restarts = task.grid.one<std::int64_t>("restarts");
   options.iterations = task.grid.one<std::int64_t>("iterations");
+  const std::optional<std::string> name = task.grid.one("architecture");
+  const auto named = name ? fitting::parse_architecture(*name).objective : std::nullopt;
+  options.objective = named.value_or(options.objective);
+  if (const auto objective = task.grid.one("objective")) {
+    options.objective = fitting::parse_objective(*objective, field_name("objective"));
+    if (named && named != options.objective)
+      throw InputError(fmt::format("{} is {}, which contradicts '{}'", field_name("objective"), *objective, *name));
+  }
   options.seed = task.row.seed;
   options.tolerance = task.row.tolerance;
   options.weight_decays = task.grid.list<double>("weight-decay");
@@ -119,6 +127,9 @@ NetworkSummary fit_network(const NetworkOptions& options) {
 
   if (!result->architecture.empty()) task.add("architecture", result->architecture);
   task.add_size();
+  task.add("objective", fitting::objective_name(search.objective));
+  task.add("starts", result->starts);
+  task.add("starts_at_best", result->starts_at_best);
   task.add("restart", result->restart);
   task.add("iteration", result->iteration);
   task.add("weight_decay", result->weight_decay);

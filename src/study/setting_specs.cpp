@@ -58,6 +58,8 @@ std::vector<SettingSpec> declared_settings() {
   add("architecture", kFit, any_text, "",
       joined(architecture_forms()) + ", with M hidden units (default: the shape of the start)");
   add("from", kFit, file, "", "A network file to start from (default: random weights)");
+  add("objective", kFit, any_text, "",
+      "What to minimise: kl, the mean KL over inputs, or tv, the worst input's total variation (default: kl)");
   add("restarts", kFit, integers(1, fitting::kMaxRestarts), "",
       "The number of starts (default: 20; 4 on wide samples; or 1 from a network, to which the others add noise)");
   add("iterations", kFit | kHardest, integers(1, fitting::kMaxIterations), "",

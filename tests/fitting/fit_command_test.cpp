@@ -30,6 +30,12 @@ TEST_CASE("fit saves a network in which eval finds the same error") {
   sandbox.write("counterexample.csv", "y,a,b\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n");
   const std::string rest = " --k 1 --n 2 --target counterexample.csv --out net.h5";
   CHECK(printed(sandbox.run("fit --architecture shallow:1" + rest), "error_tv") > 0.2);
+  const CommandResult by_tv = sandbox.run("fit --architecture shallow:1 --objective tv" + rest);
+  CHECK(printed(by_tv, "error_tv") == Approx(0.4142).margin(1e-4));
+  CHECK(printed(by_tv, "starts") == 20);
+  CHECK(printed(by_tv, "starts_at_best") > 5);
+  CHECK_THAT(sandbox.run("fit --architecture shallow:1:objective=tv --format json" + rest).out,
+             HasText(R"("objective": "tv")"));
   const CommandResult fitted = sandbox.run("fit --architecture shallow:3" + rest);
   CHECK(printed(fitted, "error_tv") < 1e-4);
   CHECK_THAT(fitted.err, HasText("0/20 trials"));
@@ -101,6 +107,10 @@ TEST_CASE("fit refuses bad input before any work, and names the cause") {
   CHECK_THAT(refusal("--architecture gray --n 2"), HasText("unknown architecture 'gray'"));
   CHECK_THAT(refusal("--architecture rbm:2 --n 2 --restarts 0"), HasText("--restarts"));
   CHECK_THAT(refusal("--architecture rbm:2 --n 2 --weight-decay -1"), HasText("weight decay"));
+  CHECK_THAT(refusal("--architecture rbm:2 --n 2 --objective l2"), HasText("--objective"));
+  CHECK_THAT(refusal("--architecture rbm:2:objective=tv --n 2 --objective kl"), HasText("contradicts"));
+  CHECK_THAT(refusal("--architecture rbm:2 --target train.csv --validation valid.csv --objective tv"),
+             HasText("--objective tv cannot go with --validation"));
   CHECK_THAT(refusal("--architecture shallow:40 --n 2"), HasText("2^40"));
   CHECK_THAT(refusal("--architecture rbm:2 --n 2 --validation train.csv --test missing.csv"), HasText("missing.csv"));
   CHECK_THAT(refusal("--from start.h5"), HasText("--target"));

@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <cmath>
+#include <string>
+#include <tuple>
 
 #include "beliefbench/evaluation/distance.hpp"
 #include "beliefbench/evaluation/evaluate.hpp"
@@ -54,6 +56,57 @@ TEST_CASE("three hidden units fit the counterexample to Theorem 8, and the one t
   CHECK(error_of(fit("shallow:1", counterexample).network, counterexample).tv > 0.2);
 }
 
+TEST_CASE("the least total variation of one hidden unit from that counterexample is the proven bound") {
+  const Kernel counterexample = generate_target("parity", 1, 2, 1);
+  FitOptions options;
+  options.objective = FitObjective::kTv;
+  const FitResult result = fit("shallow:1", counterexample, options);
+  CHECK(error_of(result.network, counterexample).tv == Approx(std::sqrt(2.0) - 1).epsilon(0).margin(1e-5));
+  CHECK(result.tv == Approx(error_of(result.network, counterexample).tv));
+  CHECK(fit("shallow:1:objective=tv", counterexample).tv == result.tv);
+  const FitResult by_kl = fit("shallow:1", counterexample);
+  CHECK(by_kl.tv == Approx(0.536).margin(1e-3));
+  CHECK(fit(by_kl.network, counterexample, options).tv == Approx(result.tv).epsilon(0).margin(1e-5));
+}
+
+TEST_CASE("each objective wins by its own measure") {
+  const std::string name = GENERATE("shallow:2", "rbm:2");
+  const Kernel target = generate_target("dirichlet", 2, 3, GENERATE(1, 2));
+  const Distance by_kl = error_of(fit(name + ":restarts=4", target).network, target);
+  const Distance by_tv = error_of(fit(name + ":restarts=4:objective=tv", target).network, target);
+  CHECK(by_tv.tv < by_kl.tv);
+  CHECK(by_kl.kl < by_tv.kl);
+}
+
+TEST_CASE("varied starts find the rare optimum of twelve states, and few of them do") {
+  Kernel target(0, 4);
+  for (const State x : {0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 13, 14}) target(0, x) = 1.0 / 12;
+  FitOptions options = with_effort(200, 1000);
+  const FitResult first = fit("rbm:3", target, options);
+  CHECK(error_of(first.network, target).tv < 1e-6);
+  CHECK(first.starts == first.restart + 1);
+  CHECK(first.starts_at_best == 1);
+  options.tolerance = 0;
+  const FitResult all = fit("rbm:3", target, options);
+  CHECK(all.starts == 200);
+  CHECK((all.starts_at_best > 1 && all.starts_at_best < 50));
+}
+
+TEST_CASE("every start reaches the best loss where that is convex, and a sufficient loss ends the search") {
+  const Kernel target = generate_target("dirichlet", 0, 4, 1);
+  FitOptions options = with_effort(7, 500);
+  const FitResult all = fit("rbm:0", target, options);
+  CHECK(all.starts == 7);
+  CHECK(all.starts_at_best == 7);
+  options.sufficient_loss = 1.01 * all.kl;
+  const FitResult early = fit("rbm:0", target, options);
+  CHECK(early.starts == 1);
+  CHECK(early.kl <= options.sufficient_loss);
+  CHECK(early.iteration < all.iteration);
+  options.validation = &target;
+  CHECK(fit("rbm:0", target, options).starts == 7);
+}
+
 TEST_CASE("each architecture fits a small kernel to the tolerance") {
   const int k = GENERATE(0, 1);
   const Kernel target = generate_target("dirichlet", k, 3 - k, 2);
@@ -86,15 +139,19 @@ TEST_CASE("a fit depends on its seed, and not on the threads") {
   SECTION("the first restart within the tolerance") {
     options.tolerance = 0.02;
   }
+  SECTION("by total variation") {
+    options.objective = FitObjective::kTv;
+  }
   SECTION("a choice by validation") {
     options.validation = &counts;
   }
   const int usual_threads = thread_count();
   const auto weights_on = [&](int threads) {
     set_thread_count(threads);
-    return fitting::parameters_of(fit("shallow:4", target, options).network);
+    const FitResult result = fit("shallow:4", target, options);
+    return std::tuple(fitting::parameters_of(result.network), result.starts, result.starts_at_best);
   };
-  const std::vector<double> alone = weights_on(1);
+  const auto alone = weights_on(1);
   CHECK(weights_on(2) == alone);
   CHECK(weights_on(5) == alone);
   options.seed = 2;
@@ -225,6 +282,7 @@ TEST_CASE("a fit refuses what it cannot do, and names the cause") {
   CHECK_THROWS_WITH(fit("rbm:2:starts=3", target), HasText("restarts=COUNT"));
   CHECK_THROWS_WITH(fit("rbm:2:restarts=3:restarts=4", target), HasText("twice"));
   CHECK_THROWS_WITH(fit("rbm:2:restarts=3", target, with_effort(4, 1)), HasText("3 restarts"));
+  CHECK_THROWS_WITH(fit("rbm:2:objective=l2", target), HasText("objective in 'rbm:2:objective=l2'"));
   CHECK_THROWS_AS(fit("shallow:28", target), TooLarge);
   CHECK_THROWS_AS(fit("shallow:5000", target), TooLarge);
 

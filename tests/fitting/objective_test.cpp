@@ -3,6 +3,8 @@
 #include <hwy/targets.h>
 
 #include <cmath>
+#include <numbers>
+#include <numeric>
 #include <vector>
 
 #include "beliefbench/evaluation/distance.hpp"
@@ -11,6 +13,7 @@
 #include "beliefbench/numerics/random.hpp"
 #include "beliefbench/targets/generators.hpp"
 #include "fitting/architecture.hpp"
+#include "fitting/centring.hpp"
 #include "support/catch.hpp"
 
 namespace beliefbench::fitting {
@@ -36,18 +39,19 @@ std::vector<double> random_parameters(const Shape& shape, double scale) {
   return parameters;
 }
 
-void check_gradient(const Shape& shape, const Kernel& target, std::vector<double> parameters) {
+void check_gradient(const Shape& shape, const Kernel& target, std::vector<double> parameters, double softness = 0) {
   constexpr double kStep = 1e-5;
-  Objective objective(shape, target, nullptr, [] {});
+  Objective objective(
+      shape, target, nullptr, [] {}, softness);
   std::vector<double> gradient(parameters.size());
   std::vector<double> unused(parameters.size());
   objective.evaluate(parameters, gradient);
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     const double centre = parameters[index];
     parameters[index] = centre + kStep;
-    const double above = objective.evaluate(parameters, unused).kl;
+    const double above = objective.evaluate(parameters, unused).value;
     parameters[index] = centre - kStep;
-    const double below = objective.evaluate(parameters, unused).kl;
+    const double below = objective.evaluate(parameters, unused).value;
     parameters[index] = centre;
     CAPTURE(index);
     REQUIRE(gradient[index] == Approx((above - below) / (2 * kStep)).epsilon(1e-6).margin(1e-7));
@@ -77,6 +81,48 @@ TEST_CASE("the objective agrees with the reference evaluator and with finite dif
     }
   }
   hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST_CASE("the smooth total variation lies just under the true one, and agrees with finite differences") {
+  for (const Shape& shape : shapes_to_check()) {
+    for (const char* generator : {"dirichlet", "sparse:0.3"}) {
+      CAPTURE(shape.k, shape.n, shape.widths, generator);
+      const Kernel target = generate_target(generator, shape.k, shape.n, 1);
+      const std::vector<double> parameters = random_parameters(shape, 1);
+      check_gradient(shape, target, parameters, 0.1);
+      std::vector<double> gradient(parameters.size());
+      for (const double softness : {0.1, 1e-6}) {
+        const Figures figures = Objective(
+                                    shape, target, nullptr, [] {}, softness)
+                                    .evaluate(parameters, gradient);
+        CHECK(figures.value <= figures.tv + 1e-14);
+        CHECK(figures.value >= figures.tv - softness * (0.5 + shape.k * std::numbers::ln2) - 1e-14);
+      }
+    }
+  }
+}
+
+TEST_CASE("centred coordinates without biases treat 0 and 1 alike, and gradients follow their map") {
+  for (const Shape& shape : shapes_to_check()) {
+    CAPTURE(shape.k, shape.n, shape.widths);
+    const Centring centring(shape);
+    const std::vector<double> mask = weight_mask(shape);
+    const std::vector<double> point = random_parameters(shape, 1);
+    std::vector<double> mapped = point;
+    centring.to_parameters(mapped);
+    const std::vector<double> slopes(point.rbegin(), point.rend());
+    std::vector<double> pulled = slopes;
+    centring.pull_back(pulled);
+    CHECK(std::inner_product(point.begin(), point.end(), pulled.begin(), 0.0) ==
+          Approx(std::inner_product(mapped.begin(), mapped.end(), slopes.begin(), 0.0)));
+
+    for (std::size_t index = 0; index < point.size(); ++index) mapped[index] = mask[index] * point[index];
+    centring.to_parameters(mapped);
+    const Kernel kernel = evaluate(make_network(shape, mapped), {.method = Method::kReference}).kernel;
+    const auto values = kernel.values();
+    for (std::size_t index = 0; index < values.size(); ++index)
+      REQUIRE(values[index] == Approx(values[values.size() - 1 - index]));
+  }
 }
 
 TEST_CASE("the objective stays exact where products of odds would overflow") {
@@ -112,9 +158,13 @@ TEST_CASE("the objective is finite where probabilities underflow") {
     const std::vector<double> parameters = random_parameters(shape, 1e4);
     std::vector<double> gradient(parameters.size());
     const Kernel target = generate_target("dirichlet", shape.k, shape.n, 1);
-    const double kl = Objective(shape, target, nullptr, [] {}).evaluate(parameters, gradient).kl;
-    CHECK((kl > 1 && std::isfinite(kl)));
-    for (const double slope : gradient) REQUIRE(std::isfinite(slope));
+    for (const double softness : {0.0, 1e-6}) {
+      const Figures figures = Objective(
+                                  shape, target, nullptr, [] {}, softness)
+                                  .evaluate(parameters, gradient);
+      CHECK((figures.kl > 1 && std::isfinite(figures.kl) && std::isfinite(figures.value)));
+      for (const double slope : gradient) REQUIRE(std::isfinite(slope));
+    }
   }
 }
 

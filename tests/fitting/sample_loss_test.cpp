@@ -166,6 +166,7 @@ TEST_CASE("a column that is constant in training costs what half a sample would,
 TEST_CASE("a fit to wide samples names what it cannot do, and stops when asked") {
   const Samples samples = coin_samples(0, 40, 20, 1);
   CHECK_THROWS_AS(fit("dbn:3", samples), Unsupported);
+  CHECK_THROWS_WITH(fit("rbm:2:objective=tv", samples), HasText("tv needs the whole kernel"));
   CHECK_THROWS_WITH(fit("rbm:31", samples), HasText("2^31 here, and at most 2^30"));
   CHECK_THROWS_WITH(fit("shallow:29", samples), HasText("max_bytes"));
   CHECK_THROWS_WITH(fit("rbm:2", coin_samples(0, 40, 0, 1)), HasText("no sample"));

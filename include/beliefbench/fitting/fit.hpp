@@ -27,6 +27,12 @@ struct FitProgress {
   double seconds = 0;
 };
 
+/// What a fit minimises: its loss.
+enum class FitObjective {
+  kKl,  ///< The mean over inputs of KL(target || network).
+  kTv,  ///< The largest total variation at any input. It needs a kernel, and takes no validation.
+};
+
 struct FitOptions {
   /// The number of starts: by default 20 from random weights (4 on samples), and 1 from a network.
   std::optional<int> restarts;
@@ -35,8 +41,8 @@ struct FitOptions {
   std::uint64_t seed = 1;
   /// The first trial to come well within this total variation ends the fit. Not used with validation counts.
   double tolerance = 1e-6;
-  /// Each adds decay / 2 times the sum of the squared weights, biases aside, to the KL. It takes validation counts to
-  /// choose among several. docs/fitting.md has the defaults.
+  /// Each adds decay / 2 times the sum of the squared weights, biases aside, to the loss. It takes validation counts
+  /// to choose among several. docs/fitting.md has the defaults.
   std::vector<double> weight_decays;
   /// Held-out counts in the target's shape. They choose the weight decay, the step to stop at, and the restart.
   const Kernel* validation = nullptr;
@@ -50,6 +56,9 @@ struct FitOptions {
   std::function<bool()> stop_requested;
   /// In place of `validation`, for a fit to samples.
   const Samples* validation_samples = nullptr;
+  FitObjective objective = FitObjective::kKl;
+  /// The first trial whose loss falls to this ends the fit, as if within the tolerance. Not used with validation.
+  double sufficient_loss = -std::numeric_limits<double>::infinity();
 };
 
 struct FitResult {
@@ -67,9 +76,15 @@ struct FitResult {
   SearchLimit cut_short_by = SearchLimit::kNone;
   /// One line on how it was cut short, or nothing.
   std::string remark;
+  /// The largest total variation at any input, as the optimiser saw it; NaN on samples.
+  double tv = 0;
+  /// The starts that ran to their end, up to the first within the tolerance, and how many of them reached the best
+  /// loss (with validation, its likelihood) to within 1e-5 plus a thousandth. If few did, more may find a better one.
+  int starts = 0;
+  int starts_at_best = 0;
 };
 
-/// Minimises the mean over inputs of KL(target || network) over all weights of "shallow:M", "rbm:M" or "dbn:LAYERS".
+/// Minimises the objective over all weights of "shallow:M", "rbm:M" or "dbn:LAYERS".
 /// Unless time or a request ends it, the result has the same bits on any number of threads. Throws TooLarge if the sums
 /// over hidden states would not fit in memory, or time ends before the first step; Cancelled if a request does.
 FitResult fit(std::string_view architecture, const Kernel& target, const FitOptions& options = {});
