@@ -109,7 +109,7 @@ TEST_CASE("hardest writes a target on which fit finds the same error") {
   const auto found = sandbox.run("hardest --architecture rbm:1 --n 3 --restarts 16 --out target.h5 --format json");
   REQUIRE(found.exit_code == 0);
   CHECK_THAT(found.out, HasText("evidence, not proof"));
-  CHECK_THAT(found.err, HasText("checking the finalists"));
+  CHECK_THAT(found.err, HasText("trying targets"));
   const auto hardest = nlohmann::json::parse(found.out);
   const auto fitted =
       nlohmann::json::parse(sandbox.run("fit --architecture rbm:1 --target target.h5 --out net.h5 --format json").out);
