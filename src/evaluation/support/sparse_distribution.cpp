@@ -1,232 +1,228 @@
 #include "evaluation/support/sparse_distribution.hpp"
 
-#include <array>
+#include <algorithm>
 #include <atomic>
+#include <cstdint>
+#include <memory>
 #include <utility>
 
-#include "beliefbench/numerics/sigmoid.hpp"
-#include "evaluation/logits.hpp"
+#include "evaluation/support/expander.hpp"
 #include "numerics/checkpoint.hpp"
-#include "numerics/exact_sum.hpp"
 
 namespace beliefbench::evaluation {
 
 namespace {
 
-constexpr std::size_t kSourcesPerTask = 512;
+constexpr std::size_t kLeastStatesATask = 512;
+constexpr std::size_t kSplitTasks = 32;
+// The circuits of one round of splits may be this many times the first.
+constexpr double kMostCircuits = 4;
 
-/// A layer's weights by input, each as the one run of units that holds all its nonzero ones.
-class Columns {
+/// Amounts by input, from one task.
+class Tally {
  public:
-  explicit Columns(const Layer& layer) : runs_(layer.inputs, {layer.units, 0, 0}) {
-    for (std::size_t unit = 0; unit < layer.units; ++unit) {
-      for (std::size_t input = 0; input < layer.inputs; ++input) {
-        if (layer.row(unit)[input] != 0) runs_[input] = {std::min(runs_[input].first, unit), unit + 1, 0};
-      }
-    }
-    for (std::size_t input = 0; input < layer.inputs; ++input) {
-      runs_[input].place = weights_.size();
-      for (std::size_t unit = runs_[input].first; unit < runs_[input].end; ++unit)
-        weights_.push_back(layer.row(unit)[input]);
-    }
+  explicit Tally(std::size_t inputs) : mask_(inputs - 1) {}
+
+  void add(StateList::Key key, double amount) {
+    if (amounts_.empty() || amounts_.back().first != (key[0] & mask_)) amounts_.emplace_back(key[0] & mask_, 0);
+    amounts_.back().second += amount;
   }
 
-  void add(std::size_t input, double* __restrict logits) const {
-    const Run run = runs_[input];
-    const double* __restrict weights = weights_.data() + run.place;
-    for (std::size_t unit = run.first; unit < run.end; ++unit) logits[unit] += weights[unit - run.first];
+  static std::vector<double> totals(const std::vector<Tally>& tallies) {
+    std::vector<double> sums(tallies.front().mask_ + 1);
+    for (const Tally& tally : tallies) {
+      for (const auto& [input, amount] : tally.amounts_) sums[input] += amount;
+    }
+    return sums;
   }
 
  private:
-  struct Run {
-    std::size_t first;
-    std::size_t end;
-    std::size_t place;
-  };
-
-  std::vector<Run> runs_;
-  std::vector<double> weights_;
+  State mask_;
+  std::vector<std::pair<State, double>> amounts_;
 };
 
-/// Lists the outcomes of one state after another.
-class Expander {
- public:
-  Expander(const Layer& layer, const Columns& columns, double row, std::atomic<std::int64_t>& outcomes_left,
-           StateList& outcomes)
-      : layer_(layer),
-        columns_(columns),
-        row_(row),
-        outcomes_left_(outcomes_left),
-        outcomes_(outcomes),
-        key_(outcomes.stride()) {}
+std::vector<double> states_of_each_input(const std::vector<StateList>& parts, std::size_t inputs) {
+  std::vector<Tally> counts(parts.size(), Tally(inputs));
+  parallel_for(parts.size(), [&](std::size_t part) {
+    Tally count(inputs);
+    for (std::size_t index = 0; index < parts[part].size(); ++index) {
+      if (parts[part].mass(index) > 0) count.add(parts[part].key(index), 1);
+    }
+    counts[part] = std::move(count);
+  });
+  return Tally::totals(counts);
+}
 
-  /// Returns what it dropped, which is under three quarters of `share`.
-  double expand(StateList::Key above, double mass, double share) {
-    sum_logits(above);
-    // The doubles that decide what is saturated are within this of the logits.
-    const double doubt = static_cast<double>(on_.size() + 1) * kRounding * row_ + 1e-6;
-    const double saturation = std::log(8 * static_cast<double>(layer_.units) * mass / share) + doubt;
-    std::ranges::fill(key_, 0);
-    key_[0] = above[0];
-    soft_.clear();
-    double nearest = std::numeric_limits<double>::infinity();
-    for (std::size_t unit = 0; unit < layer_.units; ++unit) {
-      const double logit = logits_[unit];
-      if (logit > 0) toggle(unit);
-      if (std::abs(logit) >= saturation) {
-        nearest = std::min(nearest, std::abs(logit));
+/// A range of a list, and a circuit that holds for it.
+struct StateGroup {
+  std::shared_ptr<const Circuit> circuit;
+  std::size_t begin;
+  std::size_t end;
+
+  std::size_t size() const { return end - begin; }
+
+  /// Makes the circuit its own. If a split then pays, sorts the states for it and returns where the second half starts.
+  std::optional<std::size_t> narrow(StateList& list) {
+    circuit = std::make_shared<const Circuit>(circuit->given(list.common_bits(begin, end)));
+    // A split costs some passes over the circuit and the states, and saves each state a part of the gates.
+    if (size() * circuit->gates().size() < 4 * circuit->size() + 24 * size() + 2000) return std::nullopt;
+    const std::optional<std::size_t> bit = circuit->best_split();
+    return bit ? std::optional(list.partition(begin, end, *bit)) : std::nullopt;
+  }
+};
+
+/// Splits the list until there are groups enough for the threads, or cuts it where no split pays.
+std::vector<StateGroup> tasks_of(StateList& list, Circuit circuit) {
+  const std::size_t small = std::max(kLeastStatesATask, list.size() / kSplitTasks);
+  const double most_bytes = kMostCircuits * circuit.bytes();
+  std::vector<StateGroup> open;
+  open.push_back({std::make_shared<const Circuit>(std::move(circuit)), 0, list.size()});
+  if (list.size() <= small) return open;
+  std::vector<StateGroup> tasks;
+  for (double bytes_of_tasks = 0; !open.empty();) {
+    std::vector<std::optional<std::size_t>> middles(open.size());
+    parallel_for(open.size(), [&](std::size_t index) { middles[index] = open[index].narrow(list); });
+    double bytes_if_split = bytes_of_tasks;
+    for (const StateGroup& group : open) bytes_if_split += 2 * group.circuit->bytes();
+    std::vector<StateGroup> next;
+    for (std::size_t index = 0; index < open.size(); ++index) {
+      const auto& [own, begin, end] = open[index];
+      if (middles[index] && bytes_if_split <= most_bytes) {
+        for (const StateGroup& half :
+             {StateGroup{own, begin, *middles[index]}, StateGroup{own, *middles[index], end}}) {
+          (half.size() <= small ? tasks : next).push_back(half);
+          if (half.size() <= small) bytes_of_tasks += own->bytes() / 2;
+        }
         continue;
       }
-      const UnitOdds odds = precise_odds(long_logit(unit));
-      soft_.push_back({unit, logit > 0 ? odds.on : odds.off, logit > 0 ? odds.off : odds.on});
+      bytes_of_tasks += own->bytes();
+      // Each piece lays out the circuit again.
+      const std::size_t piece = std::max(kLeastStatesATask, own->size() / 16);
+      for (std::size_t first = begin; first < end; first += piece)
+        tasks.push_back({own, first, std::min(first + piece, end)});
     }
-    const auto settled = static_cast<double>(layer_.units - soft_.size());
-    relative_ = std::max(relative_, static_cast<double>(soft_.size()) * (kOddsError + kRounding + logit_error()));
-    return 2 * mass * settled * std::exp(doubt - nearest) + branch(0, mass, share / 2);
+    open = std::move(next);
   }
+  return tasks;
+}
 
-  /// The largest relative error of an outcome so far.
-  double relative() const { return relative_; }
-  /// Books the outcomes since the last call. False once there are too many in all.
-  bool has_room() {
-    const auto added = static_cast<std::int64_t>(outcomes_.size() - std::exchange(booked_, outcomes_.size()));
-    return is_within_ = (outcomes_left_ -= added) >= 0;
-  }
-
- private:
-  struct SoftUnit {
-    std::size_t unit;
-    double stays;  // As the key has it.
-    double turns;
-  };
-
-  void toggle(std::size_t unit) { key_[1 + unit / 64] ^= unit_mask(static_cast<int>(unit % 64)); }
-
-  void sum_logits(StateList::Key above) {
-    logits_.assign(layer_.biases.begin(), layer_.biases.end());
-    on_.clear();
-    for (std::size_t word = 1; word < above.size(); ++word) {
-      for (std::uint64_t rest = above[word]; rest != 0; rest &= rest - 1) {
-        on_.push_back(64 * (word - 1) + std::countr_zero(rest));
-        columns_.add(on_.back(), logits_.data());
-      }
-    }
-  }
-
-  long double long_logit(std::size_t unit) {
-    if (row_ > kModerateRow) {
-      exact_.add(layer_.biases[unit]);
-      for (const std::size_t input : on_) exact_.add(layer_.row(unit)[input]);
-      return exact_.take();
-    }
-    long double logit = layer_.biases[unit];
-    for (const std::size_t input : on_) logit += layer_.row(unit)[input];
-    return logit;
-  }
-
-  double logit_error() const { return row_ > kModerateRow ? kExactLogitError : summed_logit_error(on_.size(), row_); }
-
-  // Each turn off the likely path may drop a part of the allowance. Half of it goes by weight, since a layer may have
-  // one turn that matters among hundreds that barely do.
-  double branch(std::size_t first, double mass, double allowance) {
-    double dropped = 0;
-    const double even_share = allowance / static_cast<double>(2 * (soft_.size() - first) + 1);
-    const double whole = mass;
-    for (std::size_t index = first; index < soft_.size() && is_within_; ++index) {
-      const double turn = mass * soft_[index].turns;
-      if (turn <= even_share) {
-        dropped += turn;
-      } else {
-        toggle(soft_[index].unit);
-        dropped += branch(index + 1, turn, even_share + allowance / 2 * (turn / whole));
-        toggle(soft_[index].unit);
-      }
-      mass *= soft_[index].stays;
-    }
-    outcomes_.add(key_, mass);
-    if (outcomes_.size() - booked_ >= kSourcesPerTask) {
-      checkpoint();
-      has_room();
-    }
-    return dropped;
-  }
-
-  const Layer& layer_;
-  const Columns& columns_;
-  double row_;
-  std::atomic<std::int64_t>& outcomes_left_;
-  StateList& outcomes_;
-  std::size_t booked_ = 0;
-  bool is_within_ = true;
-  std::vector<std::uint64_t> key_;
-  std::vector<double> logits_;
-  std::vector<std::size_t> on_;
-  std::vector<SoftUnit> soft_;
-  ExactSum exact_;
-  double relative_ = 0;
+/// What the tasks of one run of layers share.
+struct LayerRun {
+  double units;
+  double allowance;
+  std::span<const double> counts;
+  std::atomic<std::int64_t> outcomes_left;
 };
 
-std::vector<double> states_of_each_input(const StateList& list, std::size_t inputs) {
-  std::vector<double> counts(inputs);
-  for (std::size_t index = 0; index < list.size(); ++index) ++counts[list.input(index)];
-  return counts;
-}
+/// The outcomes of one group, on one thread. It sorts a copy of the states, since it may be stopped at any time.
+struct GroupTask {
+  LayerRun& run;
+  StateList states;
+  StateList outcomes;
+  Tally lost;
+  double relative = 0;
+  std::size_t booked = 0;
+
+  bool has_room() {
+    checkpoint();
+    const auto added = static_cast<std::int64_t>(outcomes.size() - std::exchange(booked, outcomes.size()));
+    return (run.outcomes_left -= added) >= 0;
+  }
+
+  void expand(StateGroup group) {
+    if (run.outcomes_left < 0) return;
+    if (const std::optional<std::size_t> middle = group.narrow(states)) {
+      expand({group.circuit, group.begin, *middle});
+      expand({std::move(group.circuit), *middle, group.end});
+      return;
+    }
+    Expander expander(*group.circuit, run.units, outcomes, [this] { return has_room(); });
+    for (std::size_t index = group.begin; index < group.end && !expander.is_stopped(); ++index) {
+      const StateList::Key key = states.key(index);
+      const double share = run.allowance / 2 * (states.mass(index) + 1 / run.counts[key[0] & (run.counts.size() - 1)]);
+      lost.add(key, expander.expand(key, states.mass(index), share));
+    }
+    relative = std::max(relative, expander.relative());
+  }
+};
 
 }  // namespace
 
-bool SparseDistribution::suits(const Layer& layer) {
-  return static_cast<double>(layer.inputs + 1) * kRounding * largest_row(layer) < 1;
+SparseDistribution::SparseDistribution(std::size_t input_bits, std::size_t widest, double allowance)
+    : input_bits_(input_bits),
+      widest_(widest),
+      allowance_(allowance),
+      counts_(state_count(static_cast<int>(input_bits))),
+      errors_(counts_.size()) {}
+
+void SparseDistribution::add(State input, State state, double mass) {
+  if (mass == 0) return;
+  list_.add(mass)[0] = input | state << input_bits_;
+  ++counts_[input];
 }
 
-double SparseDistribution::bytes_a_state(std::size_t width) {
-  // The list above, the outcomes in vectors that have grown, the merged list, and the tables between those two.
-  return 4.0 * 8 * static_cast<double>(StateList(width).stride() + 1) + 64;
+Circuit SparseDistribution::start_circuit(std::size_t width) const {
+  // A state's share is at least half the allowance times its mass.
+  return {input_bits_, width, allowance_ / (16 * static_cast<double>(widest_))};
 }
 
-void SparseDistribution::add(std::size_t input, State state, double mass) {
-  if (mass > 0) list_.add(std::array<std::uint64_t, 2>{input, state}, mass);
+double SparseDistribution::affordable_outcomes(const Circuit& circuit, double bytes) const {
+  const auto entry_bytes = [](std::size_t words) { return 8 * static_cast<double>(words + 1); };
+  // The list and the tasks' copies; a round's circuits, and those that it splits.
+  const double held =
+      2 * static_cast<double>(size()) * entry_bytes(list_.words()) + 1.5 * kMostCircuits * circuit.bytes();
+  // An outcome is in a vector that has grown and then in the new list, or in the tables that merge it.
+  return std::max(0.0, bytes - held) / (3 * entry_bytes(StateList::words_for(circuit.outputs().size())) + 32);
 }
 
-bool SparseDistribution::apply(const Layer& layer, double allowance, double most_outcomes) {
-  const Columns columns(layer);
-  const double row = largest_row(layer);
-  const std::vector<double> counts = states_of_each_input(list_, errors_.size());
-  std::vector<StateList> parts(block_count(list_.size(), kSourcesPerTask), StateList(layer.units));
-  std::vector<double> relative(parts.size());
-  std::vector<double> dropped(list_.size());
-  std::atomic outcomes_left = static_cast<std::int64_t>(most_outcomes);
-  parallel_blocks(list_.size(), kSourcesPerTask, [&](std::size_t begin, std::size_t end) {
-    Expander expander(layer, columns, row, outcomes_left, parts[begin / kSourcesPerTask]);
-    for (std::size_t index = begin; index < end && outcomes_left >= 0; ++index) {
-      const double share = allowance / 2 * (list_.mass(index) + 1 / counts[list_.input(index)]);
-      dropped[index] = expander.expand(list_.key(index), list_.mass(index), share);
-    }
-    expander.has_room();
-    relative[begin / kSourcesPerTask] = expander.relative();
+std::optional<std::size_t> SparseDistribution::apply(Circuit circuit, std::size_t layers, double most_outcomes) {
+  const std::size_t inputs = errors_.size();
+  const StateList no_outcomes(circuit.outputs().size());
+  const auto room = static_cast<std::int64_t>(most_outcomes);
+  LayerRun run{static_cast<double>(layers * widest_), static_cast<double>(layers) * allowance_, counts_, room};
+  std::vector<StateGroup> groups = tasks_of(list_, std::move(circuit));
+  std::vector<StateList> parts(groups.size(), no_outcomes);
+  std::vector<Tally> lost(groups.size(), Tally(inputs));
+  std::vector<double> relative(groups.size());
+  parallel_for(groups.size(), [&](std::size_t index) {
+    StateGroup& group = groups[index];
+    GroupTask task{run, StateList(list_, group.begin, group.end), no_outcomes, Tally(inputs)};
+    task.expand({std::move(group.circuit), 0, group.size()});
+    task.has_room();
+    parts[index] = std::move(task.outcomes);
+    lost[index] = std::move(task.lost);
+    relative[index] = task.relative;
   });
-  if (outcomes_left < 0) return false;
+  if (run.outcomes_left < 0) return std::nullopt;
 
-  std::vector<double> lost(errors_.size());
-  for (std::size_t index = 0; index < list_.size(); ++index) lost[list_.input(index)] += dropped[index];
-  std::size_t most_terms = 0;
-  list_ = StateList(1);
-  list_ = StateList::merged(parts, most_terms);
-  const std::vector<double> merged_counts = states_of_each_input(list_, errors_.size());
-  list_.filter([&](std::size_t index) {
-    const bool is_light = list_.mass(index) <= allowance / (4 * merged_counts[list_.input(index)]);
-    if (is_light) lost[list_.input(index)] += list_.mass(index);
-    return !is_light;
+  list_ = no_outcomes;
+  const double rounding = std::ranges::max(relative) + static_cast<double>(StateList::merge(parts)) * kRounding;
+  const std::vector<double> merged = states_of_each_input(parts, inputs);
+  parallel_for(parts.size(), [&](std::size_t part) {
+    StateList& states = parts[part];
+    states.filter([&](std::size_t index) {
+      const double mass = states.mass(index);
+      if (4 * merged[states.key(index)[0] & (inputs - 1)] * mass > run.allowance) return true;
+      if (mass > 0) lost[part].add(states.key(index), mass);
+      return false;
+    });
   });
-  const double rounding = std::ranges::max(relative) + static_cast<double>(most_terms) * kRounding;
-  for (std::size_t input = 0; input < errors_.size(); ++input)
-    errors_[input].add({.relative = rounding, .dropped = lost[input]});
-  return true;
+  counts_ = states_of_each_input(parts, inputs);
+  list_ = StateList::joined(parts);
+  const std::vector<double> dropped = Tally::totals(lost);
+  for (std::size_t input = 0; input < inputs; ++input)
+    errors_[input].add({.relative = rounding, .dropped = dropped[input]});
+  return room - run.outcomes_left;
 }
 
 void SparseDistribution::write(std::span<double> rows) const {
   const std::size_t columns = rows.size() / errors_.size();
-  for (std::size_t index = 0; index < list_.size(); ++index)
-    rows[list_.input(index) * columns + list_.key(index)[1]] = list_.mass(index);
+  parallel_blocks(list_.size(), 1 << 14, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t index = begin; index < end; ++index) {
+      const State key = list_.key(index)[0];
+      rows[(key & (errors_.size() - 1)) * columns + (key >> input_bits_)] = list_.mass(index);
+    }
+  });
 }
 
 }  // namespace beliefbench::evaluation

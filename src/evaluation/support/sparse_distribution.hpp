@@ -1,43 +1,44 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "beliefbench/model/kernel.hpp"
-#include "beliefbench/model/layer.hpp"
 #include "evaluation/error_ledger.hpp"
+#include "evaluation/support/circuit.hpp"
 #include "evaluation/support/state_list.hpp"
 
 namespace beliefbench::evaluation {
 
-/// For each input, the states of one layer that have mass, as a list. A layer costs its width for each unit that is on
-/// in each of them, however many states it could have.
+/// For each input, the states of one layer that have mass, as one list. A key has the input in its lowest bits.
 ///
-/// Given a state of mass m, the units are independent. Each state has a share s of what the layer may drop: half by
-/// mass, and half by head among its input's states.
+/// It passes a run of layers at once. The list is split on a bit, again and again, while that leaves each half a
+/// smaller circuit (circuit.hpp). So a state pays for the few gates that are in doubt among its neighbours, however
+/// wide or deep the run is.
 ///
-/// 1. A unit whose unlikely outcome has probability p, with m p under s / (8 units), is settled at its likely one. That
-///    moves m p from one state to another, which counts at both, so together they change the list by at most s / 4.
-/// 2. The others are branched on, and branches that weigh s / 2 together are cut off.
-/// 3. Equal states are merged. The lightest, which weigh at most a quarter of the allowance together, are dropped.
+/// 1. Each state has a share of what the run may drop: half by mass, and half by head among its input's states. Its
+///    outcomes are listed with errors of at most three quarters of that share (expander.hpp).
+/// 2. Equal outcomes are merged, with one rounding for each term. The lightest, which weigh at most a quarter of the
+///    allowance together, are dropped.
 ///
-/// What is actually settled, cut or dropped goes to the input's ledger. Each mass is a sum of products of odds, so
-/// its rounding is relative: that of the odds for each branching, and one for each term that is merged.
-///
-/// States are expanded in fixed blocks, and merged in the order of those blocks, so no bit depends on the threads.
+/// What is actually settled, cut or dropped goes to the input's ledger. The groups depend only on the states and the
+/// weights, and their outcomes are merged in order, so no bit depends on the threads.
 class SparseDistribution {
  public:
-  explicit SparseDistribution(std::size_t inputs) : errors_(inputs) {}
+  /// No layer has more than `widest` units, and each may drop `allowance` of each input.
+  SparseDistribution(std::size_t input_bits, std::size_t widest, double allowance);
 
-  /// Whether a double holds the layer's logits well enough to tell which units are saturated.
-  static bool suits(const Layer& layer);
-  /// The memory for each outcome of a layer of this width, merging included.
-  static double bytes_a_state(std::size_t width);
+  /// Before the first layer, whose inputs fit in one word beside the input.
+  void add(State input, State state, double mass);
 
-  /// Before the first layer.
-  void add(std::size_t input, State state, double mass);
-  /// Drops at most `allowance` of each input. Gives up, and is then of no use, if that takes over `most_outcomes`.
-  bool apply(const Layer& layer, double allowance, double most_outcomes);
+  /// The circuit of no layers, for states of this width.
+  Circuit start_circuit(std::size_t width) const;
+  /// The most outcomes that apply() can list in this much memory.
+  double affordable_outcomes(const Circuit& circuit, double bytes) const;
+  /// Returns the number of outcomes before they were merged. If that would be over `most_outcomes`, it returns nothing
+  /// and the distribution stays as it was.
+  std::optional<std::size_t> apply(Circuit circuit, std::size_t layers, double most_outcomes);
   /// Into zeros, with a row of 2^width for each input.
   void write(std::span<double> rows) const;
 
@@ -45,7 +46,12 @@ class SparseDistribution {
   std::span<const ErrorLedger> errors() const { return errors_; }
 
  private:
+  std::size_t input_bits_;
+  std::size_t widest_;
+  double allowance_;
   StateList list_{1};
+  /// Of each input's states.
+  std::vector<double> counts_;
   std::vector<ErrorLedger> errors_;
 };
 

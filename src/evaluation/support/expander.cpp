@@ -1,0 +1,209 @@
+#include "evaluation/support/expander.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <utility>
+
+#include "evaluation/logits.hpp"
+
+namespace beliefbench::evaluation {
+
+namespace {
+
+/// From log(x) to 0.06 more: read as a number, a double's bits are its log2, less a sag of at most 0.087.
+double log_upper_bound(double x) {
+  return (static_cast<double>(std::bit_cast<std::int64_t>(x)) * 0x1p-52 - 1023 + 0.087) * std::numbers::ln2;
+}
+
+}  // namespace
+
+Expander::Expander(const Circuit& circuit, double units, StateList& outcomes, std::function<bool()> has_room)
+    : circuit_(circuit),
+      units_(units),
+      outcomes_(outcomes),
+      has_room_(std::move(has_room)),
+      columns_(circuit.nodes()),
+      output_masks_(circuit.nodes() * outcomes.words()),
+      heard_bits_(StateList::words_for(circuit.first_gate() - Circuit::kFirstBit)),
+      logits_(circuit.gates().size()) {
+  lay_out_weights();
+  lay_out_outputs();
+  for (std::size_t bit = 0; Circuit::kFirstBit + bit < circuit.first_gate(); ++bit) {
+    if (columns_[Circuit::kFirstBit + bit].kept_until > 0) heard_bits_[bit / 64] |= unit_mask(bit % 64);
+  }
+}
+
+void Expander::lay_out_weights() {
+  const std::span<const Circuit::Gate> gates = circuit_.gates();
+  biases_.reserve(gates.size());
+  levels_.push_back(0);
+  for (std::uint32_t gate = 0; gate < gates.size(); ++gate) {
+    biases_.push_back(gates[gate].bias.sum);
+    for (std::size_t term = gates[gate].first_term; term < gates[gate].end_term; ++term) {
+      const Node source = circuit_.sources()[term];
+      if (source >= circuit_.first_gate() + levels_.back()) levels_.push_back(gate);
+      if (std::exchange(columns_[source].end, gate + 1) == 0) columns_[source].first = gate;
+    }
+  }
+  if (!gates.empty()) levels_.push_back(static_cast<std::uint32_t>(gates.size()));
+  std::size_t places = 0;
+  for (Column& column : columns_) column.place = std::exchange(places, places + (column.end - column.first));
+  weights_.resize(places);
+  for (std::uint32_t gate = 0; gate < gates.size(); ++gate) {
+    for (std::size_t term = gates[gate].first_term; term < gates[gate].end_term; ++term) {
+      const Column& column = columns_[circuit_.sources()[term]];
+      const std::size_t place = column.place + (gate - column.first);
+      CompensatedSum weight{weights_[place]};
+      weight.add(circuit_.weights()[term]);
+      weights_[place] = weight.sum;
+      if (weight.rest == 0) continue;
+      rests_.resize(places);
+      rests_[place] += weight.rest;
+    }
+  }
+}
+
+void Expander::lay_out_outputs() {
+  const std::span<const Node> outputs = circuit_.outputs();
+  for (Column& column : columns_) column.kept_until = column.end;
+  for (std::size_t bit = 0; bit < outputs.size(); ++bit) {
+    output_masks_[outputs[bit] * outcomes_.words() + bit / 64] |= unit_mask(bit % 64);
+    columns_[outputs[bit]].kept_until = std::numeric_limits<std::uint32_t>::max();
+  }
+}
+
+double Expander::expand(StateList::Key state, double mass, double share) {
+  on_.clear();
+  for (std::size_t word = 0; word < state.size(); ++word) {
+    for (std::uint64_t rest = state[word] & heard_bits_[word]; rest != 0; rest &= rest - 1)
+      on_.push_back(static_cast<Node>(Circuit::kFirstBit + 64 * word + std::countr_zero(rest)));
+  }
+  saturation_ = std::max(0.0, log_upper_bound(8 * units_ * mass / share)) + circuit_.doubt();
+  nearest_ = std::numeric_limits<double>::infinity();
+  const double cut = follow({0, 0, 0, 0, mass, share / 2});
+  const double settled = static_cast<double>(logits_.size()) * std::exp(circuit_.doubt() - nearest_);
+  return cut + 2 * mass * (settled + circuit_.leak());
+}
+
+double Expander::relative() const {
+  return static_cast<double>(most_factors_) * (kOddsError + kRounding + circuit_.logit_error());
+}
+
+/// Takes the likely way to the end, and each turn off it by a call. Returns the mass that it cut off.
+double Expander::follow(Path path) {
+  const std::size_t callers_soft = soft_.size();
+  double cut = branch(path);
+  while (path.next_level + 1 < levels_.size() && !is_stopped_) {
+    path.first_soft = callers_soft;
+    enter_level(path);
+    cut += branch(path);
+    soft_.resize(callers_soft);
+  }
+  emit(path);
+  return cut;
+}
+
+// Each turn may drop a part of the allowance. Half of it goes by weight, since a level may have one turn that matters
+// among hundreds that barely do. What the turns leave is for the levels after.
+double Expander::branch(Path& path) {
+  const std::size_t end = soft_.size();
+  if (path.first_soft == end) return 0;
+  const double even_share = path.allowance / static_cast<double>(2 * (end - path.first_soft) + 1);
+  double mass = path.mass;
+  double cut = 0;
+  for (std::size_t index = path.first_soft; !is_stopped_; ++index) {
+    const SoftGate* const soft = soft_.data();
+    for (; index < end && mass * soft[index].turns <= even_share; ++index) {
+      cut += mass * soft[index].turns;
+      mass *= soft[index].stays;
+    }
+    if (index == end) break;
+    const SoftGate gate = soft[index];
+    const std::size_t first_on = on_.size();
+    for (std::size_t place = path.first_on; place < first_on; ++place) {
+      if (on_[place] != gate.node) on_.push_back(on_[place]);
+    }
+    if (!gate.is_likely_on) on_.push_back(gate.node);
+    const double turn = mass * gate.turns;
+    const double allowance = even_share + path.allowance / 2 * (turn / path.mass);
+    cut += follow({path.next_level, first_on, index + 1, path.factors, turn, allowance});
+    on_.resize(first_on);
+    mass *= gate.stays;
+  }
+  path.mass = mass;
+  path.allowance -= cut;
+  return cut;
+}
+
+/// Gives the next level's gates their likely values, and adds those that are not saturated to soft_.
+void Expander::enter_level(Path& path) {
+  const std::uint32_t begin = levels_[path.next_level];
+  const std::uint32_t end = levels_[++path.next_level];
+  double* const logits = logits_.data();
+#pragma omp simd
+  for (std::size_t gate = begin; gate < end; ++gate) logits[gate] = biases_[gate];
+  // Now and then nodes that no longer matter are forgotten, or a deep circuit would cost its depth squared.
+  if (path.next_level % 8 == 0) {
+    const auto is_spent = [&](Node node) { return columns_[node].kept_until <= begin; };
+    on_.erase(std::remove_if(on_.begin() + static_cast<std::ptrdiff_t>(path.first_on), on_.end(), is_spent), on_.end());
+  }
+  const std::size_t end_on = on_.size();
+  for (const Node node : std::span(on_).subspan(path.first_on)) {
+    const Column& column = columns_[node];
+    const double* const weights = weights_.data() + column.place;
+    const std::size_t first = column.first;
+    const std::size_t last = std::min(end, column.end);
+#pragma omp simd
+    for (std::size_t gate = std::max<std::size_t>(begin, first); gate < last; ++gate)
+      logits[gate] += weights[gate - first];
+  }
+  const double off_below = -saturation_;
+  for (std::uint32_t gate = begin;; ++gate) {
+    // Most gates are off, and a loop of their own keeps its numbers in registers.
+    double highest = -std::numeric_limits<double>::infinity();
+    for (; gate < end && logits[gate] <= off_below; ++gate) highest = std::max(highest, logits[gate]);
+    nearest_ = std::min(nearest_, -highest);
+    if (gate == end) return;
+    if (logits[gate] >= saturation_) {
+      nearest_ = std::min(nearest_, logits[gate]);
+      on_.push_back(circuit_.first_gate() + gate);
+      continue;
+    }
+    const UnitOdds odds = odds_of(gate, std::span(on_).subspan(path.first_on, end_on - path.first_on));
+    soft_.push_back(
+        {circuit_.first_gate() + gate, odds.on > odds.off, std::max(odds.on, odds.off), std::min(odds.on, odds.off)});
+    if (soft_.back().is_likely_on) on_.push_back(soft_.back().node);
+    ++path.factors;
+  }
+}
+
+UnitOdds Expander::odds_of(std::uint32_t gate, std::span<const Node> on) const {
+  CompensatedSum logit = circuit_.gates()[gate].bias;
+  for (const Node node : on) {
+    const Column& column = columns_[node];
+    if (gate - column.first >= column.end - column.first) continue;
+    const std::size_t place = column.place + (gate - column.first);
+    logit.add({weights_[place], rests_.empty() ? 0 : rests_[place]});
+  }
+  // After cancellation the rest can be the larger.
+  CompensatedSum exact{logit.sum};
+  exact.add(logit.rest);
+  return precise_odds(exact.sum, exact.rest);
+}
+
+void Expander::emit(const Path& path) {
+  const std::span<std::uint64_t> key = outcomes_.add(path.mass);
+  for (std::size_t word = 0; word < key.size(); ++word) {
+    std::uint64_t bits = output_masks_[Circuit::kOn * key.size() + word];
+    for (const Node node : std::span(on_).subspan(path.first_on)) bits |= output_masks_[node * key.size() + word];
+    key[word] = bits;
+  }
+  most_factors_ = std::max(most_factors_, path.factors);
+  constexpr std::size_t kOutcomesBetweenChecks = 512;
+  if (outcomes_.size() % kOutcomesBetweenChecks == 0) is_stopped_ = !has_room_();
+}
+
+}  // namespace beliefbench::evaluation
