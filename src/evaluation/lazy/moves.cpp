@@ -14,10 +14,14 @@ namespace {
 
 // Costs that differ by less may be alike but for noise.
 constexpr double kLeastCheapGap = 2;
-// The part of a layer's allowance that is too little for a transfer or a move of its own.
+// A probability under this, and under this part of a layer's allowance, is not worth a transfer or a move of its own.
+constexpr double kMostNegligible = 1e-22;
 constexpr double kNegligibleShare = 1e-5;
 // Each unit that is in doubt at a shared source doubles its outcomes.
 constexpr int kMostUnitsInDoubt = 6;
+
+// Of a move's odds, and of multiplying by them.
+constexpr double kMoveError = kSplitOddsError + kExactLogitError + kRounding;
 
 constexpr bool has_at_most(int count, NarrowState bits) {
   for (; count > 0; --count) bits &= bits - 1;
@@ -36,7 +40,8 @@ void split_misfire(const Move& move, NarrowState flip, double rate, LazyBatch& b
 MoveReader::MoveReader(double allowance)
     : allowance_(allowance),
       blunt_logit_(std::log(allowance) / 2),
-      negligible_logit_(std::log(kNegligibleShare * allowance)) {}
+      negligible_(std::min(kMostNegligible, kNegligibleShare * allowance)),
+      negligible_logit_(std::log(negligible_)) {}
 
 bool MoveReader::read_unit(const Layer& layer, int unit, const RowPattern& pattern, StepErrors& errors,
                            LazyBatch& batch) {
@@ -163,7 +168,7 @@ bool MoveReader::join_shared_sources(StepErrors& errors, LazyBatch& batch) {
   std::ranges::sort(shared_, {}, [&](std::size_t index) { return std::tuple(moves[index].source, index); });
   shared_.erase(std::unique(shared_.begin(), shared_.end()), shared_.end());
 
-  const double negligible = kNegligibleShare * allowance_;
+  const std::size_t first_joined = clusters_.size();
   std::size_t most_units = 1;
   double most_dropped = 0;
   for (auto next = shared_.begin(); next != shared_.end();) {
@@ -174,7 +179,7 @@ bool MoveReader::join_shared_sources(StepErrors& errors, LazyBatch& batch) {
     for (; next != shared_.end() && moves[*next].source == source; ++next) {
       Move& move = moves[*next];
       units[count++] = {move.flips, move.odds};
-      in_doubt += std::min(move.odds.on, move.odds.off) > negligible / SquareLayer::kMaxWidth ? 1 : 0;
+      in_doubt += std::min(move.odds.on, move.odds.off) > negligible_ / SquareLayer::kMaxWidth ? 1 : 0;
       move.odds.on = 0;
     }
     if (in_doubt > kMostUnitsInDoubt) return false;
@@ -183,13 +188,14 @@ bool MoveReader::join_shared_sources(StepErrors& errors, LazyBatch& batch) {
       if (flips != 0) moves.push_back({source, static_cast<NarrowState>(flips), 0, 0, {1, share}, 0});
     };
     most_dropped =
-        std::max(most_dropped, for_each_outcome(std::span(units).first(count), 0, 1, negligible, add_outcome));
+        std::max(most_dropped, for_each_outcome(std::span(units).first(count), 0, 1, negligible_, add_outcome));
     most_units = std::max(most_units, count);
     errors.relative += static_cast<double>(moves.size() - first_move) * kRounding;
     clusters_.push_back({source, 0, first_move, moves.size()});
   }
+  find_near(first_joined);
   errors.left_out += 2 * most_dropped;
-  errors.relative += static_cast<double>(most_units) * (kSplitOddsError + kExactLogitError + kRounding);
+  errors.relative += static_cast<double>(most_units - 1) * kMoveError;
   return true;
 }
 
@@ -253,12 +259,10 @@ bool MoveReader::read(const Layer& layer, const RowPattern* patterns, LazyStep& 
   }
   step.has_copies = clusters_.size() < layer.units;
   // A state gets at most one addition from each moving unit, and from each outcome of a shared source.
-  errors.relative = static_cast<double>(clusters_.size()) * kRounding;
+  errors.relative = kMoveError + static_cast<double>(clusters_.size()) * kRounding;
   find_near(0);
-  const std::size_t moving_units = clusters_.size();
-  if (!join_shared_sources(errors, batch)) return false;
-  find_near(moving_units);
-  split_misfires_at_sources(step, batch);
+  if (!near_.empty() && !join_shared_sources(errors, batch)) return false;
+  if (!near_.empty() || batch.transfers.size() > step.first_transfer) split_misfires_at_sources(step, batch);
   step.move_count = batch.moves.size() - step.first_move;
   errors.additions = static_cast<double>(3 * step.move_count + batch.transfers.size() - step.first_transfer);
   step.errors = errors;

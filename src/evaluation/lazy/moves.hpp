@@ -51,8 +51,9 @@ class MoveReader {
   void find_near(std::size_t first_new);
 
   double allowance_;
-  double blunt_logit_;       // A fault above it breaks the allowance by its square alone.
-  double negligible_logit_;  // A flip under it is left out.
+  double blunt_logit_;  // A fault above it breaks the allowance by its square alone.
+  double negligible_;   // A flip that is less likely is left out.
+  double negligible_logit_;
   std::array<RememberedOdds, SquareLayer::kMaxWidth> copies_;
   std::vector<Cluster> clusters_;
   /// The pairs of clusters in which a source of one can be a source or a misfire of the other.

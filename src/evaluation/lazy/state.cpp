@@ -11,8 +11,9 @@
 namespace beliefbench::evaluation {
 namespace {
 
-// A move's cells are fetched this many moves ahead, a pair at each visit to a neighbour, so that the waiting overlaps
-// the arithmetic.
+// Past this width the states outgrow the second-level cache. A move's cells are then fetched some moves ahead, a pair
+// at each visit to a neighbour, so that the waiting overlaps the arithmetic.
+constexpr int kCachedBits = 15;
 constexpr std::size_t kMovesAhead = 16;
 constexpr int kSecondLevelCache = 2;
 constexpr std::size_t kLineDoubles = 8;
@@ -79,6 +80,11 @@ void LazyState::load(std::span<const double> mass) {
 
 void LazyState::apply(const LazyStep& step, const LazyBatch& batch) {
   if (step.is_jump()) return apply_jump(step, batch);
+  bits_ > kCachedBits ? apply_moves<true>(step, batch) : apply_moves<false>(step, batch);
+}
+
+template <bool kFetches>
+void LazyState::apply_moves(const LazyStep& step, const LazyBatch& batch) {
   // Faults of this step must not be moved by it, and go by the ideal masses from before it.
   const std::span<const Move> moves = batch.moves_of(step);
   if (flows_.size() < moves.size()) flows_.resize(moves.size());
@@ -90,10 +96,10 @@ void LazyState::apply(const LazyStep& step, const LazyBatch& batch) {
     const Move& move = moves[index];
     const Move& ahead = batch.moves[std::min(step.first_move + index + kMovesAhead, batch.moves.size() - 1)];
     if (move.twin == 1U << twin_bit_) {
-      move_faults<TwinMass>(&move, &flows_[index], ahead);
+      move_faults<TwinMass, kFetches>(&move, &flows_[index], ahead);
       ++index;
     } else if (move.flips_one_bit()) {
-      move_faults<double>(&move, &flows_[index], ahead);
+      move_faults<double, kFetches>(&move, &flows_[index], ahead);
     } else {
       move_faults_far(move, flows_[index]);
     }
@@ -107,7 +113,7 @@ void LazyState::apply(const LazyStep& step, const LazyBatch& batch) {
 }
 
 // Everything of one move, or of two twins, but the change to `ideal`.
-template <class Mass>
+template <class Mass, bool kFetches>
 void LazyState::move_faults(const Move* moves, Flow* flows, const Move& ahead) {
   constexpr int kLanes = sizeof(Mass) / sizeof(double);
   const Move& move = moves[0];
@@ -133,18 +139,23 @@ void LazyState::move_faults(const Move* moves, Flow* flows, const Move& ahead) {
     add_mass(destination + kBase, -shift);
     rest &= ~move.twin;
   }
-  const double* const coming = cell(ahead.destination());
-  const double* const going = cell(ahead.source);
-  std::uint64_t to_fetch = edges_of(ahead.destination(), faulty_bits_ | ahead.misfire_bits);
+  const double* coming = nullptr;
+  const double* going = nullptr;
+  std::uint64_t to_fetch = 0;
+  if constexpr (kFetches) {
+    coming = cell(ahead.destination());
+    going = cell(ahead.source);
+    to_fetch = edges_of(ahead.destination(), faulty_bits_ | ahead.misfire_bits);
+    __builtin_prefetch(coming);
+    __builtin_prefetch(going);
+  }
   const auto fetch_one = [&]() __attribute__((always_inline)) {
-    // The last edge belongs to no bit, and has no step.
-    const std::ptrdiff_t step = edges_[std::countr_zero(to_fetch | 1ULL << 63U)].step;
+    if (!kFetches || to_fetch == 0) return;
+    const std::ptrdiff_t step = edges_[std::countr_zero(to_fetch)].step;
     __builtin_prefetch(coming + step, 0, kSecondLevelCache);
     __builtin_prefetch(going + step, 0, kSecondLevelCache);
     to_fetch &= to_fetch - 1;
   };
-  __builtin_prefetch(coming);
-  __builtin_prefetch(going);
   double out_across = 0;
   const auto visit_neighbours = [&](NarrowState bits, Mass misfire_rate) {
     for (std::uint64_t edges = edges_of(move.source, bits); edges != 0; edges &= edges - 1) {

@@ -112,7 +112,9 @@ class LazyState {
     return (bits & ~state) | std::uint64_t{bits & state} << kOnEdges;
   }
 
-  template <class Mass>
+  template <bool kFetches>
+  void apply_moves(const LazyStep& step, const LazyBatch& batch);
+  template <class Mass, bool kFetches>
   void move_faults(const Move* moves, Flow* flows, const Move& ahead);
 
   void move_strayed(std::span<const Move> moves);
