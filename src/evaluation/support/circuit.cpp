@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "evaluation/logits.hpp"
+#include "numerics/huge_pages.hpp"
 
 namespace beliefbench::evaluation {
 
@@ -23,6 +24,13 @@ Circuit::Circuit(std::size_t kept, std::size_t width, double most_leak)
 
 double Circuit::bytes() const {
   return static_cast<double>(gates_.size() * sizeof(Gate) + sources_.size() * (sizeof(Node) + sizeof(double)));
+}
+
+void Circuit::reserve(std::size_t terms) {
+  sources_.reserve(terms);
+  weights_.reserve(terms);
+  advise_huge_pages(sources_.data(), terms * sizeof(Node));
+  advise_huge_pages(weights_.data(), terms * sizeof(double));
 }
 
 template <class Source>
@@ -89,8 +97,7 @@ Circuit Circuit::given(const StateList::CommonBits& common) const {
   result.doubt_ = doubt_;
   result.logit_error_ = logit_error_;
   result.gates_.reserve(gates_.size());
-  result.sources_.reserve(sources_.size());
-  result.weights_.reserve(weights_.size());
+  result.reserve(sources_.size());
   std::vector<Node> renamed{kOff, kOn};
   renamed.reserve(nodes());
   for (Node bit = 0; bit < first_gate_ - kFirstBit; ++bit) {

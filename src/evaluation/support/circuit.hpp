@@ -61,6 +61,7 @@ class Circuit {
   /// adds at most `most_leak`.
   Circuit(std::size_t kept, std::size_t width, double most_leak);
 
+  void reserve(std::size_t terms);
   /// False, with nothing changed, unless a double holds the layer's logits well enough to tell which are saturated.
   bool append(const Layer& layer);
   /// For the states that have these bits in common.

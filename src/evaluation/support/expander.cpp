@@ -134,7 +134,7 @@ double Expander::branch(Path& path) {
     mass *= gate.stays;
   }
   path.mass = mass;
-  path.allowance -= cut;
+  path.allowance = std::max(0.0, path.allowance - cut);
   return cut;
 }
 

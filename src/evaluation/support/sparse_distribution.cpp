@@ -14,7 +14,7 @@ namespace beliefbench::evaluation {
 namespace {
 
 constexpr std::size_t kLeastStatesATask = 512;
-constexpr std::size_t kSplitTasks = 32;
+constexpr std::size_t kSplitTasks = 128;
 // The circuits of one round of splits may be this many times the first.
 constexpr double kMostCircuits = 4;
 

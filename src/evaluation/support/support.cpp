@@ -54,6 +54,7 @@ std::size_t gather_layers(const Job& job, std::size_t first, std::size_t reach, 
   std::size_t end = furthest;
   while (end > first && !is_waist(job.network, end)) --end;
   if (end == first) end = furthest;
+  if (end > first + 1) circuit.reserve((kTermsAState + 1) * states);
   LayerBuffer buffer;
   std::size_t position = first;
   while (position < end) {
