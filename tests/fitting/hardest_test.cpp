@@ -1,16 +1,17 @@
 #include "fitting/hardest/hardest.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <numbers>
 #include <string>
+#include <vector>
 
 #include "beliefbench/io/kernel_file.hpp"
 #include "beliefbench/model/errors.hpp"
 #include "beliefbench/numerics/parallel.hpp"
+#include "beliefbench/targets/generators.hpp"
 #include "fitting/hardest/climb.hpp"
 #include "fitting/hardest/supports.hpp"
 #include "support/catch.hpp"
@@ -34,6 +35,13 @@ TEST_CASE("there is one support for each class under the cube's symmetries") {
   CHECK(all_supports({1, 1}).size() == 4);
   // By Burnside's lemma: three kinds of row on the corners of a square, with two of the kinds exchangeable.
   CHECK(all_supports({2, 1}).size() == 13);
+}
+
+TEST_CASE("the supports that count ones start with parity, and leave out mirror images") {
+  const std::vector<Kernel> kernels = supports_by_ones({0, 5});
+  CHECK(kernels.front() == generate_target("parity", 0, 5, 1));
+  // Of the 63 sets of counts, 7 are their own mirror image.
+  CHECK(kernels.size() == 7 + (63 - 7) / 2);
 }
 
 TEST_CASE("random targets are kernels") {
@@ -77,6 +85,12 @@ TEST_CASE("unlucky fits do not make a universal size look hard") {
   std::uint64_t seed = 1;
   while (!finds_hard_target(1, seed)) REQUIRE(++seed < 30);
   CHECK_FALSE(finds_hard_target(kFinalistRestarts, seed));
+}
+
+TEST_CASE("a target is not hard if only the fit in total variation meets the tolerance") {
+  // Of independent bits, the least KL misses two opposite corners by 1/2, and the least variation by sqrt(2) - 1.
+  CHECK_FALSE(find_hardest("rbm:0", {0, 2}, {.restarts = 16, .tolerance = 0.49}).hardest.best().misses);
+  CHECK(find_hardest("rbm:0", {0, 2}, {.restarts = 16, .tolerance = 0.4}).hardest.best().misses);
 }
 
 TEST_CASE("the hardest target does not depend on the threads") {
@@ -136,6 +150,7 @@ TEST_CASE("hardest refuses what it cannot search") {
       {"dbn:1000000 --n 10", "the limit is dbn:3"},
       {"rbm:2 --n 3 --max-memory 1KiB", "--max-memory"},
       {"rbm:2:restarts=3 --n 3", "--restarts"},
+      {"rbm:2:objective=tv --n 3", "the objective is KL"},
       {"rbm:2 --n 3 --target parity", "--target"},
       {"rbm:2", "--n"},
       {"gray --n 3", "architecture"},

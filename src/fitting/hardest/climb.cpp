@@ -16,7 +16,6 @@ namespace {
 // gain zigzag up a ridge, where a line search would stop on reaching it.
 constexpr double kStrideDecay = 0.85;
 constexpr double kLeastStride = 0.004;
-constexpr int kFreshStarts = 4;
 // A mass below this share of its row's largest is on its way to 0.
 constexpr double kVanishingShare = 1e-3;
 
@@ -57,7 +56,7 @@ FittedTarget climb(FittedTarget start, const TargetFitter& fitter, double stride
     if (!step_uphill(next.target, here.best().kernel, stride)) break;
     // All known optima are followed, or the climb would merely run away from one of them.
     for (const MeasuredFit& optimum : here.optima) next.add(fitter.from(optimum.network, next.target));
-    next.add(fitter.from_random(next.target, kFreshStarts, random.bits()));
+    next.add(fitter.from_random(next.target, kStartKinds, random.bits()));
     // A target that is fitted has no slope to come back by.
     if (next.best().misses) here = std::move(next);
   }

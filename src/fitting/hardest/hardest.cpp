@@ -28,9 +28,10 @@ constexpr double kMostStepOperations = 1.1e6;
 
 constexpr int kRandomSupports = 400;
 constexpr int kRandomMasses = 100;
-constexpr int kRestartsInJob = 4;
 // What a climb must gain over a plainer target, or its fit may just have converged less.
 constexpr double kClimbHandicap = 0.999;
+// Within this multiple of the tolerance, a fit in total variation may yet meet it.
+constexpr double kNearMiss = 20;
 
 struct Contender {
   FittedTarget fitted;
@@ -50,9 +51,9 @@ double step_operations(const Shape& shape) {
 }
 
 void require_searchable(const Architecture& architecture, KernelShape bits, double max_bytes) {
-  if (architecture.restarts || architecture.iterations) {
-    throw InputError(fmt::format("give the effort as {} and {}, not in {}", field_name("restarts"),
-                                 field_name("iterations"), field_name("architecture")));
+  if (architecture.restarts || architecture.iterations || architecture.objective) {
+    throw InputError(fmt::format("{} takes only a size here: the objective is KL, and the effort is {} and {}",
+                                 field_name("architecture"), field_name("restarts"), field_name("iterations")));
   }
   if (bits.k + bits.n > kMostSearchedBits) {
     throw TooLarge(
@@ -143,25 +144,29 @@ class HardestSearch {
     struct Job {
       Contender* contender;
       int restarts;  ///< With none, it goes on from the best fit, which may have run out of steps.
+      FitObjective objective = FitObjective::kKl;
     };
     std::vector<Job> jobs;
     const auto refit = [&](std::size_t job, std::uint64_t seed) {
       const FittedTarget& fitted = jobs[job].contender->fitted;
-      return jobs[job].restarts > 0 ? fitter_.from_random(fitted.target, jobs[job].restarts, seed)
+      return jobs[job].restarts > 0 ? fitter_.from_random(fitted.target, jobs[job].restarts, seed, jobs[job].objective)
                                     : fitter_.from(fitted.best().network, fitted.target);
     };
     const auto keep = [&](std::size_t job, MeasuredFit fit) {
       Contender& contender = *jobs[job].contender;
-      contender.restarts += jobs[job].restarts;
+      if (jobs[job].objective == FitObjective::kKl) contender.restarts += jobs[job].restarts;
       contender.fitted.add(std::move(fit));
     };
     do {
       jobs.clear();
       for (Contender* leader : leaders(count)) {
-        const int more = std::min(std::max(leader->restarts, kRestartsInJob - 1), restarts - leader->restarts);
+        const int more = std::min(std::max(leader->restarts - 1, kStartKinds), restarts - leader->restarts);
         if (more > 0) jobs.push_back({leader, 0});
-        for (int left = more; left > 0; left -= kRestartsInJob)
-          jobs.push_back({leader, std::min(left, kRestartsInJob)});
+        const bool is_near_miss = leader->fitted.best().tv < kNearMiss * options_.tolerance;
+        for (int left = more; left > 0; left -= kStartKinds) {
+          jobs.push_back({leader, std::min(left, kStartKinds)});
+          if (is_near_miss) jobs.push_back({leader, std::min(left, kStartKinds), FitObjective::kTv});
+        }
       }
       steps_ += static_cast<int>(jobs.size());
     } while (!jobs.empty() && run_jobs(jobs.size(), refit, keep));
@@ -190,8 +195,10 @@ class HardestSearch {
       } catch (const Cancelled&) {
         // A fit that was cut short says nothing of its target.
       }
+      if (!results[job]) return;
+      has_result_ = true;
       const std::lock_guard lock(mutex_);
-      if (results[job] && options_.on_progress) options_.on_progress(++steps_done_, steps_, stage_);
+      if (options_.on_progress) options_.on_progress(++steps_done_, steps_, stage_);
     });
     bool is_whole = true;
     for (std::size_t job = 0; job < count; ++job) {
@@ -215,7 +222,7 @@ class HardestSearch {
 
   bool should_stop() {
     if (options_.stop_requested && options_.stop_requested()) is_stop_requested_ = true;
-    return is_stop_requested_ || stopwatch_.seconds() >= deadline_;
+    return is_stop_requested_ || stopwatch_.seconds() >= (has_result_ ? deadline_ : options_.max_seconds);
   }
 
   std::string remark() const {
@@ -240,6 +247,7 @@ class HardestSearch {
   std::mutex mutex_;
   int steps_done_ = 0;
 
+  std::atomic<bool> has_result_ = false;
   std::atomic<bool> is_stop_requested_ = false;
   SearchLimit limit_ = SearchLimit::kNone;
   /// The first stage that was ended early.

@@ -83,11 +83,13 @@ std::vector<Kernel> all_supports(KernelShape shape) {
 std::vector<Kernel> supports_by_ones(KernelShape shape) {
   const int bits = shape.k + shape.n;
   std::vector<Kernel> kernels;
-  for (State counts = 1; counts < state_count(bits + 1); ++counts) {
+  for (State difference = 0; difference < state_count(bits + 1); ++difference) {
+    // Bit i says whether i ones are in the support. Parity comes first, in case time runs out.
+    const State counts = (0x5555555555555555U ^ difference) % state_count(bits + 1);
     // Flipping every bit reverses the counts.
     State reversed = 0;
     for (int ones = 0; ones <= bits; ++ones) reversed |= State(bit_of(counts, ones)) << (bits - ones);
-    if (reversed < counts) continue;
+    if ((reversed ^ counts ^ difference) < difference) continue;
     if (auto kernel = uniform_where(shape, [&](State state) { return bit_of(counts, std::popcount(state)); }))
       kernels.push_back(std::move(*kernel));
   }

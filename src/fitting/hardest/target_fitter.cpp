@@ -17,7 +17,7 @@ MeasuredFit measured_fit(FitResult result, const Kernel& target, double toleranc
   if (result.cut_short_by == SearchLimit::kRequest) throw Cancelled();
   Evaluation evaluation = evaluate(result.network);
   const Distance error = distance(target, evaluation.kernel);
-  return {std::move(result.network), std::move(evaluation.kernel), error.kl,
+  return {std::move(result.network), std::move(evaluation.kernel), error.kl, error.tv,
           !(error.tv + evaluation.error_bound <= tolerance)};
 }
 
@@ -37,10 +37,12 @@ void FittedTarget::add(MeasuredFit fit) {
   if (optima.size() > kKeptOptima) optima.pop_back();
 }
 
-MeasuredFit TargetFitter::from_random(const Kernel& target, int restarts, std::uint64_t seed) const {
+MeasuredFit TargetFitter::from_random(const Kernel& target, int restarts, std::uint64_t seed,
+                                      FitObjective objective) const {
   FitOptions own = options;
   own.restarts = restarts;
   own.seed = seed;
+  own.objective = objective;
   return measured_fit(fit(architecture, target, own), target, options.tolerance);
 }
 

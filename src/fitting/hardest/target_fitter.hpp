@@ -9,11 +9,15 @@
 
 namespace beliefbench::fitting {
 
+/// A fit's starts take turns at this many kinds, and some optima are reached from only a few of those.
+inline constexpr int kStartKinds = 8;
+
 /// A fitted network, as the evaluator measured it against its target.
 struct MeasuredFit {
   StoredNetwork network;
   Kernel kernel;
   double kl = 0;
+  double tv = 0;
   /// Whether it is not proven to be within the tolerance.
   bool misses = true;
 
@@ -36,7 +40,8 @@ struct TargetFitter {
   std::string architecture;
   FitOptions options;
 
-  MeasuredFit from_random(const Kernel& target, int restarts, std::uint64_t seed) const;
+  MeasuredFit from_random(const Kernel& target, int restarts, std::uint64_t seed,
+                          FitObjective objective = FitObjective::kKl) const;
   MeasuredFit from(const Network& start, const Kernel& target) const;
 };
 
