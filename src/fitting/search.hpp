@@ -23,7 +23,7 @@ struct SearchPlan {
   double spread = 1;
   bool centre_was_given = false;
   /// Whether the search goes in the coordinates of Centring. The starts then take turns at several multiples of the
-  /// spread, and have small biases.
+  /// spread.
   bool centred = false;
   int restarts = 0;
   int iterations = 0;
