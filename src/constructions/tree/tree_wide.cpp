@@ -128,7 +128,7 @@ class TreeWide final : public PureConstruction {
     result.parameter_formula = "about W (W + 1) 2^n / n, where W = n 2^(k - 1) + 1";
     result.build_bytes = std::ldexp(4.0 * sizeof(double), k + n);
     // One fault can wake any idle block, which then runs its own forest.
-    if (k > 1) result.extra_seconds = std::ldexp(1e-7, 2 * (k + n)) * result.closed_form->layers.to_double();
+    if (k > 1) result.extra_seconds = std::ldexp(4e-8, 2 * (k + n)) * result.closed_form->layers.to_double();
     return result;
   }
 
