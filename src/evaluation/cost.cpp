@@ -40,9 +40,9 @@ EvaluationCost expected_evaluation_cost(int k, int n, const NetworkSize& size, M
   const double bits = k + n;
   const auto units = static_cast<double>(width);
   if (width > std::size_t{1} + k + n) {
-    // Narrow layers, and those with few states, count for less.
-    const double full_layers = 1 + parameters / (units * units);
-    return {1e-4 + entries * full_layers * (1e-7 + 3e-10 * units * bits), 8 * entries + entries * (100 + units / 2)};
+    // A network of many layers a bit lists its states at their full width, and one of few only where they are narrow.
+    const double bytes_a_state = 48 + (layers > 3 * bits + 2 ? units / 4 : 0);
+    return {1e-4 + 4.5e-7 * entries + 3e-8 * parameters, (8 + bytes_a_state) * entries};
   }
   const double butterflies = layers * (1e-5 + 1e-10 * states * units);
   // One output under many inputs is run from the output upwards, through every layer.
