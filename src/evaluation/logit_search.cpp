@@ -13,10 +13,7 @@ LogitSearch::LogitSearch(std::span<const double> weights, long double constant, 
       top_state_ |= mask;
       top_value_ += sign * weights[bit];
     }
-    // By insertion, which is quick where most weights are alike.
-    std::size_t place = flip_count_++;
-    for (; place > 0 && flips_[place - 1].cost > std::abs(weights[bit]); --place) flips_[place] = flips_[place - 1];
-    flips_[place] = {std::abs(weights[bit]), mask};
+    insert_flip(flips_.data(), flip_count_++, {std::abs(weights[bit]), mask});
   }
 }
 

@@ -78,6 +78,15 @@ inline constexpr double kCallError = (kLibraryRoundings + 2) * kRounding;
 /// exp(x) for x up to 700, within kCallError unless it underflows. What a double leaves out of x is put back after.
 double exp_of_long(long double x);
 
+/// log(1 + exp(x)), within kLibraryRoundings + 2 roundings of a double, and one long rounding of the result.
+inline long double long_softplus(long double x) {
+  const double size = std::abs(static_cast<double>(x));
+  // Past these, exp(-size) and half its square are under one rounding.
+  if (size > 60) return std::max(x, 0.0L);
+  const double small = std::exp(-size);
+  return std::max(x, 0.0L) + (size > 20 ? small : std::log1p(small));
+}
+
 long double weight_of_state(std::span<const double> weights, State state);
 
 /// Sets sums[s] to `first` plus the weights of the bits of s.

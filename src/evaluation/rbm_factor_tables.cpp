@@ -15,9 +15,8 @@ constexpr double kMostLog = 700;
 
 }  // namespace
 
-bool FactorTables::suit(const Layer& hidden, std::size_t unit) {
-  constexpr std::size_t kLeastBits = 11;
-  return hidden.inputs >= kLeastBits && row_size(hidden, unit) < kMostLog - 1;
+bool FactorTables::is_blunt(const Layer& hidden, std::size_t unit) {
+  return row_size(hidden, unit) < kMostLog - 1;
 }
 
 FactorTables::FactorTables(const Layer& hidden, std::span<const std::size_t> units)

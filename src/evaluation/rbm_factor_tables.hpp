@@ -24,10 +24,11 @@ class FactorTables {
   static constexpr double kUnitError = 2 * kCallError + 4 * kRounding;
   static constexpr double kSecondsPerFactor = 2e-9;
   static constexpr double kBytesPerUnit = sizeof(double) * (kBlock + 1);
+  /// With fewer bits, there are not states enough to pay for a table.
+  static constexpr std::size_t kLeastBits = 11;
 
-  /// Whether the unit is blunt: its weights and bias are together so small that no exp leaves a double's range. There
-  /// must also be states enough to pay for a table.
-  static bool suit(const Layer& hidden, std::size_t unit);
+  /// Whether the unit's weights and bias are together so small that no exp leaves a double's range.
+  static bool is_blunt(const Layer& hidden, std::size_t unit);
 
   /// Keeps both arguments, which must outlive it.
   FactorTables(const Layer& hidden, std::span<const std::size_t> units);

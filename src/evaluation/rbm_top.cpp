@@ -1,68 +1,58 @@
 #include "evaluation/rbm_top.hpp"
 
 #include <algorithm>
-#include <array>
+#include <memory>
 #include <utility>
 
 #include "beliefbench/numerics/parallel.hpp"
 #include "evaluation/logits.hpp"
 #include "evaluation/outcomes.hpp"
-#include "evaluation/rbm_boosts.hpp"
 #include "evaluation/rbm_factor_tables.hpp"
+#include "evaluation/rbm_narrow_units.hpp"
 
 namespace beliefbench::evaluation {
 namespace {
 
 constexpr std::size_t kTopStatesPerTask = 1 << 14;
+constexpr double kSecondsPerFactor = 3e-8;
 
-Layer hidden_layer_of(const Rbm& rbm) {
-  return {rbm.visible(), rbm.hidden(), rbm.weights, {}, rbm.hidden_biases};
-}
-
-// The error in a state's log mass, where at most `units` hidden units add up to at most `largest`.
-double log_mass_error(const Rbm& rbm, double units, double largest) {
-  const double biases = largest_row({rbm.visible(), 1, rbm.visible_biases, {}, std::array{0.0}});
-  const double per_unit = summed_logit_error(2 * rbm.visible(), largest_row(hidden_layer_of(rbm))) + kCallError;
-  // A boost passes through a double and a float, which hold less than some machines' long double.
-  const double rounding = std::max(kLongRounding, 0x1p-76);
-  return units * (per_unit + 2 * rounding * (largest + biases)) +
-         summed_logit_error(2 * rbm.visible() + 2, 2 * (largest + biases));
-}
-
-// With `broad` units summed at every state, beside those of the boosts.
-Distribution from_every_state(const Rbm& rbm, std::span<const std::size_t> broad, const Boosts& boosts,
-                              const Limits& limits) {
+// The broad units are summed at every state, on top of the narrow ones and the visible biases.
+Distribution from_every_state(const Rbm& rbm, const NarrowUnits& narrow, const Limits& limits) {
   const std::size_t states = state_count(static_cast<int>(rbm.visible()));
   const Layer hidden = hidden_layer_of(rbm);
+  const std::vector<std::size_t>& broad = narrow.broad_units();
+  const bool has_narrow = broad.size() < rbm.hidden();
   std::vector<std::size_t> blunt;
   std::vector<std::size_t> steep;
-  const double bytes = 24.0 * states + boosts.bytes();
+  double largest_broad = 0;
+  const double bytes = narrow.bytes() + 24.0 * states;
   for (const std::size_t unit : broad) {
-    const bool has_room = bytes + FactorTables::kBytesPerUnit * (blunt.size() + 1) <= limits.bytes;
-    (has_room && FactorTables::suit(hidden, unit) ? blunt : steep).push_back(unit);
+    const bool has_table = rbm.visible() >= FactorTables::kLeastBits && FactorTables::is_blunt(hidden, unit) &&
+                           bytes + FactorTables::kBytesPerUnit * (blunt.size() + 1) <= limits.bytes;
+    (has_table ? blunt : steep).push_back(unit);
+    largest_broad = std::max(largest_broad, row_size(hidden, unit));
   }
-  limits.require("the RBM", bytes,
-                 states * (kSecondsPerFactor * steep.size() + FactorTables::kSecondsPerFactor * blunt.size()));
+  // The narrow units' tables are freed before the masses and the blunt units' tables are made.
+  const double more_bytes = has_narrow ? std::max(narrow.dense_bytes() - 8.0 * states, 0.0) : 0;
+  const double seconds = kSecondsPerFactor * steep.size() + FactorTables::kSecondsPerFactor * blunt.size();
+  limits.require("the RBM", bytes + more_bytes, narrow.seconds() + states * seconds);
+  // Not zeroed, so that the threads share the page faults.
+  const auto logs = std::make_unique_for_overwrite<long double[]>(states);
+  if (has_narrow) narrow.dense_logs({logs.get(), states});
   const FactorTables tables(hidden, blunt);
-  std::vector<long double> logs(states);
   const std::size_t block = std::min<std::size_t>(states, FactorTables::kBlock);
   std::vector<long double> tops(states / block);
-  std::vector<double> largest(tops.size());
-  boosts.for_each([&](const Boost& boost) { logs[boost.state] = boost.log_factor; });
+  std::vector<long double> bottoms(tops.size());
   parallel_blocks(states, block, [&](std::size_t begin, std::size_t end) {
-    std::vector<long double> sums(block);
-    const auto sum_weights = [&](std::span<const double> weights, double bias) {
-      fill_sums(weights, bias + weight_of_state(weights, begin), sums);
-    };
-    const std::span<long double> own = std::span(logs).subspan(begin, end - begin);
+    const std::span<long double> own(&logs[begin], end - begin);
+    if (!has_narrow) fill_sums(rbm.visible_biases, weight_of_state(rbm.visible_biases, begin), own);
+    bottoms[begin / block] = std::ranges::min(own);
     tables.add_logs(begin, own);
+    std::vector<long double> sums(steep.empty() ? 0 : block);
     for (const std::size_t unit : steep) {
-      sum_weights(hidden.row(unit), hidden.biases[unit]);
+      fill_sums(hidden.row(unit), hidden.biases[unit] + weight_of_state(hidden.row(unit), begin), sums);
       for (std::size_t low = 0; low < block; ++low) own[low] += long_softplus(sums[low]);
     }
-    largest[begin / block] = static_cast<double>(std::ranges::max(own));
-    sum_weights(rbm.visible_biases, 0);
-    for (std::size_t low = 0; low < block; ++low) own[low] += sums[low];
     tops[begin / block] = std::ranges::max(own);
   });
   const long double top = std::ranges::max(tops);
@@ -70,72 +60,58 @@ Distribution from_every_state(const Rbm& rbm, std::span<const std::size_t> broad
   parallel_blocks(states, kTopStatesPerTask, [&](std::size_t begin, std::size_t end) {
     for (State state = begin; state < end; ++state) result.mass[state] = exp_of_long(logs[state] - top);
   });
-  // log_mass_error() books kCallError for each hidden unit, so a blunt one adds the rest of its own error. The tables'
-  // last step is booked as two more hidden units.
-  const double units = static_cast<double>(broad.size() + (blunt.empty() ? 0 : 2)) + boosts.most_units();
-  result.error.relative = log_mass_error(rbm, units, std::ranges::max(largest)) +
-                          (FactorTables::kUnitError - kCallError) * blunt.size() + kCallError;
+  // A broad unit only raises a logarithm, so no term, partial sum or difference from the top is larger than this.
+  const auto size = static_cast<double>(std::abs(top) + std::abs(std::ranges::min(bottoms)) + 1);
+  const double start = has_narrow ? narrow.error() + 2 * kLongRounding * size
+                                  : summed_logit_error(rbm.visible(), size_of_visible_biases(rbm));
+  // Each broad unit has kCallError, so a blunt one adds the rest of its own error. The tables' last step is booked as
+  // two more units.
+  const double per_unit = summed_logit_error(2 * rbm.visible(), largest_broad) + kCallError + 2 * kLongRounding * size;
+  result.error.relative = start + static_cast<double>(broad.size() + (blunt.empty() ? 0 : 2)) * per_unit +
+                          (FactorTables::kUnitError - kCallError) * blunt.size() + kLongRounding * size + kCallError;
   return result;
 }
 
 // Where no unit matters, a state has just the product of its visible biases.
-Distribution from_boosts(const Rbm& rbm, Boosts& boosts, std::vector<double> mass) {
-  long double top_of_biases = 0;
+Distribution from_few_states(const Rbm& rbm, const NarrowUnits& narrow, const Limits& limits) {
+  const std::size_t states = state_count(static_cast<int>(rbm.visible()));
+  limits.require("the RBM", narrow.bytes() + 8.0 * states + narrow.sparse_bytes(), narrow.seconds());
+  std::vector<double> mass = zeroed_states(states);
+  const std::vector<std::vector<StateLog>> parts = narrow.sparse_logs(mass);
+  const FixedGrid& grid = narrow.grid();
+  Fixed top_of_biases = 0;
   std::vector<UnitOdds> factors;
   for (const double bias : rbm.visible_biases) {
-    top_of_biases += std::max(bias, 0.0);
+    top_of_biases += grid.fixed(std::max(bias, 0.0));
     factors.push_back({std::exp(-std::max(bias, 0.0)), std::exp(std::min(bias, 0.0))});
   }
-  std::vector<long double> tops(boosts.parts.size(), top_of_biases);
-  std::vector<double> largest(boosts.parts.size());
-  parallel_for(boosts.parts.size(), [&](std::size_t part) {
-    long double top = top_of_biases;
-    double factor = 0;
-    for (Boost& boost : boosts.parts[part]) {
-      factor = std::max(factor, static_cast<double>(boost.log_factor));
-      boost.log_factor += weight_of_state(rbm.visible_biases, boost.state);
-      top = std::max(top, boost.log_factor);
-    }
-    tops[part] = top;
-    largest[part] = factor;
-  });
-  const long double top = std::ranges::max(tops);
+  Fixed top = top_of_biases;
+  for (const std::vector<StateLog>& part : parts) {
+    for (const StateLog& each : part) top = std::max(top, each.log);
+  }
+  const auto mass_of = [&](Fixed log) { return exp_of_long(grid.real<long double>(log - top)); };
   const std::size_t low_bits = std::min<std::size_t>(factors.size(), std::countr_zero(kTopStatesPerTask));
-  std::vector<double> scales(mass.size() >> low_bits);
-  fill_product_table(std::span(factors).subspan(low_bits), exp_of_long(top_of_biases - top), scales.data());
+  std::vector<double> scales(states >> low_bits);
+  fill_product_table(std::span(factors).subspan(low_bits), mass_of(top_of_biases), scales.data());
   parallel_for(scales.size(), [&](std::size_t high) {
     fill_product_table(std::span(factors).first(low_bits), scales[high], &mass[high << low_bits]);
   });
-  parallel_for(boosts.parts.size(), [&](std::size_t part) {
-    for (const Boost& boost : boosts.parts[part]) mass[boost.state] = exp_of_long(boost.log_factor - top);
+  parallel_for(parts.size(), [&](std::size_t part) {
+    for (const StateLog& each : parts[part]) mass[each.state] = mass_of(each.log);
   });
+  // An exponent has two long roundings, and is under 750 in size unless its mass underflows.
   return {std::move(mass),
-          {.relative = log_mass_error(rbm, boosts.most_units(), std::ranges::max(largest)) +
-                       (kLibraryRoundings + 1) * rbm.visible() * kRounding + kCallError}};
+          {.relative = narrow.error() + 2 * 750 * kLongRounding + kCallError +
+                       (kLibraryRoundings + 1) * rbm.visible() * kRounding}};
 }
 
 }  // namespace
 
 Distribution rbm_distribution(const Rbm& rbm, bool search, const Limits& limits) {
   limits.require_states("the RBM", rbm.visible(), 8);
-  // All the factors that are left out at a state are together within this of 1.
-  constexpr double kLeftOut = 16 * kRounding;
-  // The search leaves out what is under its floor, so its sums must be good to well under 1.
-  const bool searchable = search && largest_row(hidden_layer_of(rbm)) < 1e12;
-  std::vector<double> mass;
-  Boosts boosts;
-  if (searchable) {
-    mass = zeroed_states(state_count(static_cast<int>(rbm.visible())));
-    boosts =
-        find_boosts(hidden_layer_of(rbm), std::log(kLeftOut / static_cast<double>(rbm.hidden() + 1)), limits, mass);
-  } else {
-    for (std::size_t unit = 0; unit < rbm.hidden(); ++unit) boosts.broad_units.push_back(unit);
-  }
-  const bool is_sparse = searchable && boosts.broad_units.empty();
-  if (!is_sparse) mass = std::vector<double>();
+  const NarrowUnits narrow(rbm, search, limits);
   Distribution result =
-      is_sparse ? from_boosts(rbm, boosts, std::move(mass)) : from_every_state(rbm, boosts.broad_units, boosts, limits);
-  if (searchable) result.error.relative += 2 * kLeftOut;
+      narrow.are_sparse() ? from_few_states(rbm, narrow, limits) : from_every_state(rbm, narrow, limits);
 
   // The largest entry is 1. The sum has the entries' relative error again.
   const double scale = 1 / total_mass(result.mass);
@@ -143,7 +119,7 @@ Distribution rbm_distribution(const Rbm& rbm, bool search, const Limits& limits)
     for (State state = begin; state < end; ++state) result.mass[state] *= scale;
   });
   const double log_error = 2 * result.error.relative + summation_error(result.mass.size()) + 2 * kRounding;
-  result.error.relative = std::expm1(std::min(log_error, 10.0));
+  result.error.relative = std::expm1(std::isnan(scale) ? 10 : std::min(log_error, 10.0));
   return result;
 }
 

@@ -70,8 +70,6 @@ class RbmStars final : public PureConstruction {
     result.counting_bound = CountingBound::kHiddenUnitsRbm;
     result.credit = "this project, within Montúfar and Rauh's bound";
     result.exact = is_counted;
-    // A unit matters at every superset of its centre.
-    result.extra_seconds = 2e-8 * std::pow(3, k + n);
     result.estimate = Blueprint::kAtMost;
     result.parameter_formula = "at most (log N + 1) 2^(N + 1), where N = n + k";
     result.build_bytes = result.closed_form->parameters.to_double() * sizeof(double) +

@@ -8,7 +8,6 @@
 #include "beliefbench/numerics/parallel.hpp"
 #include "beliefbench/numerics/sigmoid.hpp"
 #include "evaluation/logits.hpp"
-#include "evaluation/rbm_boosts.hpp"
 #include "evaluation/wide/bit_rows.hpp"
 #include "evaluation/wide/row_sums.hpp"
 #include "evaluation/wide/scores.hpp"

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "evaluation/logits.hpp"
-#include "evaluation/rbm_boosts.hpp"
 #include "evaluation/wide/bit_rows.hpp"
 #include "evaluation/wide/row_sums.hpp"
 #include "evaluation/wide/tilted_sums.hpp"

@@ -7,7 +7,6 @@
 
 #include "beliefbench/numerics/parallel.hpp"
 #include "evaluation/logits.hpp"
-#include "evaluation/rbm_boosts.hpp"
 #include "numerics/checkpoint.hpp"
 
 namespace beliefbench::evaluation {
