@@ -12,13 +12,12 @@
 #include "fitting/objective.hpp"
 #include "fitting/wide/sample_loss.hpp"
 #include "model/limits.hpp"
+#include "samples/listing.hpp"
 
 namespace beliefbench::fitting {
 namespace {
 
 constexpr int kDefaultIterations = 2000;
-// Up to this many columns, a study fits even samples through their kernel.
-constexpr int kMostKernelColumns = 22;
 
 void check_counts(std::string_view what, KernelShape own, std::span<const double> counts, const Shape& shape) {
   if (own.k != shape.k || own.n != shape.n) {
@@ -129,10 +128,8 @@ SearchPlan default_plan(const Shape& shape, const Samples& samples, const FitOpt
 
 double trial_bytes(const Shape& shape) {
   const std::optional<std::size_t> units = summed_units(shape);
-  const std::int64_t columns = std::int64_t{shape.k} + shape.n;
-  const bool by_samples = units && columns > kMostKernelColumns &&
-                          (columns > kMaxKernelBits || static_cast<std::int64_t>(*units) < columns);
-  if (!by_samples) return objective_bytes(shape) + descent_bytes(shape);
+  if (!units || !prefers_samples(std::int64_t{shape.k} + shape.n, static_cast<std::int64_t>(*units)))
+    return objective_bytes(shape) + descent_bytes(shape);
   // Too many units are refused by the plan, which names that limit.
   return *units > kMaxKernelBits ? 0 : SampleLoss::cost(shape, 1).bytes + descent_bytes(shape);
 }

@@ -40,8 +40,7 @@ bool goes_by_samples(const ResultRow& row, const Blueprint& blueprint, bool targ
     return false;
   }
   // With inputs, only the kernel gives the errors, and only a search gains enough to do without them.
-  const bool is_cheaper = blueprint.size.hidden_units < bits && (row.k == 0 || blueprint.searches);
-  return bits > kMaxKernelBits || (bits > kAlwaysListedBits && is_cheaper);
+  return prefers_samples(bits, row.k == 0 || blueprint.searches ? blueprint.size.hidden_units : bits);
 }
 
 AnyBuilder builder_of(const std::shared_ptr<const Construction>& construction, bool by_samples) {

@@ -8,13 +8,11 @@
 #include "beliefbench/constructions/construction.hpp"
 #include "beliefbench/results/results.hpp"
 #include "beliefbench/study/minimal_sharpness.hpp"
+#include "samples/listing.hpp"
 
 namespace beliefbench {
 
 /// A case takes one of two routes: through the whole kernel, or through the likelihoods of its samples alone.
-
-/// Up to this n + k a target is always made into a kernel.
-inline constexpr int kAlwaysListedBits = 22;
 
 /// Construction::build_from_samples(), or anything in its place.
 using SampleBuilder = std::function<BuiltNetwork(const Samples& samples, const BuildOptions& options)>;

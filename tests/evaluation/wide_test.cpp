@@ -370,8 +370,6 @@ TEST_CASE("wide likelihoods refuse what is too large, naming the limit") {
   CHECK_THROWS_WITH(score({0, 784, 0, {0, 200, 10, 10, 784}}), HasText("200 units") && HasText("at most 31"));
   CHECK_THROWS_WITH(score({0, 784, 38, {784}}, {.max_seconds = 100}), HasText("2^38") && HasText("max_seconds"));
   CHECK_THROWS_WITH(score({0, 784, 0, {0, 24, 784}}, {.max_bytes = 1e6}), HasText("2^24") && HasText("max_bytes"));
-  CHECK_THROWS_AS(expected_likelihood_cost(WideShape{0, 60, 41, {60}}.random(0, random), 1), TooLarge);
-  CHECK(expected_likelihood_cost(WideShape{0, 784, 0, {0, 30, 784}}.random(0, random), 100).seconds > 10);
   const StoredNetwork forward = WideShape{0, 40, 0, {0, 3, 40}}.random(1, random);
   CHECK_THROWS_AS(log_partition(forward), Unsupported);
   CHECK_THROWS_WITH(log_likelihoods(forward, random_rows(39, 1, random).view()), HasText("39 columns"));

@@ -56,7 +56,4 @@ LogLikelihoods log_likelihoods(const Network& network, BitRows rows, const Likel
 /// The same without rows, from the RBM on top alone. Throws Unsupported if there is none.
 LogLikelihoods log_partition(const Network& network, const LikelihoodOptions& options = {});
 
-/// What log_likelihoods() is expected to need. It reads only the widths, and throws TooLarge if they allow no way.
-EvaluationCost expected_likelihood_cost(const Network& network, std::size_t rows);
-
 }  // namespace beliefbench

@@ -160,12 +160,4 @@ LogLikelihoods log_partition(const Network& network, const LikelihoodOptions& op
   return log_likelihoods(evaluation::rbm_alone(*network.rbm()), {network.width(0), {}}, options);
 }
 
-EvaluationCost expected_likelihood_cost(const Network& network, std::size_t rows) {
-  check_shape(network);
-  const EvaluationCost scoring = evaluation::routes_for(network, rows, Method::kAuto).front().cost();
-  const auto partition = evaluation::separate_partition_cost(network, scoring.seconds).value_or(EvaluationCost{});
-  return {scoring.seconds + partition.seconds,
-          std::max(scoring.bytes, partition.bytes) + 64 * static_cast<double>(rows)};
-}
-
 }  // namespace beliefbench
