@@ -100,14 +100,13 @@ ResultRow measure_in_child(const StudyCase& study_case, const StudyOptions& opti
   const bool is_own = own != options.own_workers.end();
   std::vector<std::string> command = is_own ? own->second : std::vector{options.worker.string()};
   command.emplace_back(kWorkerArgument);
-  const ProcessOptions child{
-      .command = command,
-      .shown_name = is_own ? "" : "beliefbench",
-      .default_variables = {kBriefSpinning},
-      .request = request,
-      .max_seconds = study_case.row.max_seconds,
-      .max_bytes = study_case.row.max_memory,
-      .stop_requested = [&] { return is_stopped.load(); }};
+  const ProcessOptions child{.command = command,
+                             .shown_name = is_own ? "" : "beliefbench",
+                             .default_variables = {kBriefSpinning},
+                             .request = request,
+                             .max_seconds = study_case.row.max_seconds,
+                             .max_bytes = study_case.row.max_memory,
+                             .stop_requested = [&] { return is_stopped.load(); }};
   // The wall times include any pause. A scheduler that shares cores may suspend every attempt.
   constexpr int kAttempts = 3;
   ProcessOutcome outcome = run_process(child);
