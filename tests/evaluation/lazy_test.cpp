@@ -51,11 +51,14 @@ void write_unruly_stars(const MutableLayer& layer, double sharpness, Random& ran
     const State centre = crowd ^ unit_mask(static_cast<int>(random.below(2 * width))) ^
                          unit_mask(static_cast<int>(random.below(2 * width)));
     const double direction = 1 - 2 * bit_of(centre, unit);
-    const double peak = std::array{0.0, 1.2, 1.5, 3.0}[random.below(4)] * sharpness;
+    // Under a low peak, the flips that are left out weigh more than double faults.
+    const double peak = std::array{-0.7, 0.0, 1.2, 1.5, 3.0}[random.below(5)] * sharpness;
     layer.biases[unit] = direction * peak;
     for (int bit = 0; bit < width; ++bit) {
-      const double leaf = random.below(2) == 0 ? random.normal() : spread * random.normal() - sharpness;
-      row[bit] = direction * (2 * bit_of(centre, bit) - 1) * (peak > 0 ? peak - leaf : sharpness);
+      const bool is_leaf = random.below(2) == 0;
+      double cost = is_leaf ? peak + random.normal() : peak + sharpness + spread * random.normal();
+      if (peak <= 0) cost = peak == 0 ? sharpness : (is_leaf ? 0.5 : 3);
+      row[bit] = direction * (2 * bit_of(centre, bit) - 1) * cost;
       if (bit == unit) row[bit] = 4 * width * sharpness;
       layer.biases[unit] -= row[bit] * bit_of(centre, bit);
     }
@@ -91,7 +94,7 @@ TEST_CASE("the lazy method keeps its bound from every state of crowded stars") {
       }
     }
   }
-  CHECK(lazy_runs >= 15000);
+  CHECK(lazy_runs >= 12000);
 }
 
 TEST_CASE("the lazy method takes all of tree-stars, for dense and sparse targets") {

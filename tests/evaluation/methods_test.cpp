@@ -218,6 +218,7 @@ TEST_CASE("one, two and seven threads give the same bits") {
       {constructed("gray", 1, 11, std::nullopt), Method::kAuto},
       {constructed("sutskever-hinton", 0, 9, 21), Method::kAuto},
       {constructed("gray", 0, 18, 25), Method::kLazy},
+      {constructed("tree-stars", 2, 16, std::nullopt), Method::kAuto},
       {constructed("tree", 3, 7, std::nullopt), Method::kAuto},
       {constructed("tree", 2, 5, 8), Method::kButterfly},
       {constructed("montufar-trainable", 0, 9, std::nullopt), Method::kAuto},

@@ -53,7 +53,7 @@ class TreeStars final : public PureConstruction {
     result.estimate = Blueprint::kAtMost;
     result.parameter_formula = "at most 14 (N + 1) 2^N / N + N (N + 2), where N = n + k";
     result.build_bytes = std::ldexp(5.0 * sizeof(double), width);
-    // Finding the schedule, and following a move to each state, which the parameters do not show.
+    // Finding the schedule.
     result.extra_seconds = std::ldexp(1e-6, width);
     return result;
   }
