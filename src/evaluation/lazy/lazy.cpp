@@ -14,7 +14,7 @@ namespace {
 // A fold costs about as much as this many butterflies.
 constexpr std::size_t kStepsWorthAFold = 8;
 // And a move that visits all its neighbours, as much as this many states of a fold.
-constexpr std::size_t kStatesFoldedInAMove = 32;
+constexpr std::size_t kStatesFoldedInAMove = 16;
 constexpr int kBitsWorthSharingAFold = 18;
 
 // Whether enough steps like this one fit between two folds. A run of s of them drops s (2 s l^2 + 2 left_out).

@@ -26,7 +26,8 @@ namespace beliefbench::evaluation {
 /// Units are independent given the state above, so there M is the product of the flips of the units that have it as a
 /// source. With m such units, each outcome gets a move of its own, whose share has the errors of m odds and m products.
 /// Outcomes of total probability d may be left out. They are then missing from `ideal`, their share of r stays at the
-/// source, and `base` does not make up for their part of ideal G: under 2 d (1 + 2 L) twice over, so 2 d is booked.
+/// source, and `base` does not make up for their part of ideal G. That is at most d + 4 L d + 2 L d, which
+/// errors.hpp covers if 2 d is booked as left out.
 class MoveReader {
  public:
   /// `allowance` is what a layer may drop. A small part of it may go to taking weights that are nearly alike for alike,
