@@ -115,7 +115,7 @@ void LazyState::apply_moves(const LazyStep& step, const LazyBatch& batch) {
 // Everything of one move, or of two twins, but the change to `ideal`.
 template <class Mass, bool kFetches>
 void LazyState::move_faults(const Move* moves, Flow* flows, const Move& ahead) {
-  constexpr int kLanes = sizeof(Mass) / sizeof(double);
+  constexpr int kLanes = std::is_same_v<Mass, TwinMass> ? 2 : 1;
   const Move& move = moves[0];
   double* const source = flows[0].source;
   const Edge& own = edge(move.source, std::countr_zero(move.flips));
@@ -172,7 +172,7 @@ void LazyState::move_faults(const Move* moves, Flow* flows, const Move& ahead) {
   };
   visit_neighbours(misfire_bits, for_each_lane<Mass>([&](int lane) { return moves[lane].misfire; }));
   visit_neighbours(rest, Mass{});
-  while (to_fetch != 0) fetch_one();
+  for (std::uint64_t left = to_fetch; left != 0; left &= left - 1) fetch_one();
   out += out_across;
 
   const auto share = for_each_lane<Mass>([&](int lane) { return moves[lane].odds.on; });
