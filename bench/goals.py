@@ -26,6 +26,7 @@ SHARED = {
     "`lazy`, `gray` at n = 20": ("evaluate/gray/n:20/k:0", 1.4),
 }
 READ = "limit/read_gray/n:20"
+SERIAL = "kernel/lazy_serial/n:22/threads:1"
 PRODUCTS = ("limit/eigen_product/n:14/blocks:1", "limit/eigen_product/n:14/blocks:128")
 DEEP = (("gray", 24), ("gray-single", 22), ("sutskever-hinton", 22), ("tree", 22))
 NOISES = (1e-12, 1e-9, 1e-6, 1e-4, 1e-2)
@@ -50,6 +51,7 @@ class Measured:
     cpu: float = 0
     peak_bytes: float = 0
     status: str = ""
+    serial_share: float = 0
 
 
 def whole(kind: str, construction: str, n: int) -> str:
@@ -57,7 +59,7 @@ def whole(kind: str, construction: str, n: int) -> str:
 
 
 def speed_cases() -> list[str]:
-    names = [READ, *PRODUCTS, whole("build", "gray", 20)]
+    names = [READ, SERIAL, *PRODUCTS, whole("build", "gray", 20)]
     names += [whole("evaluate", name, n) for name in GROWING for n in (16, 20)]
     return names + [f"{case}/threads:{threads}" for case, _ in SHARED.values() for threads in (1, 2)]
 
@@ -70,7 +72,8 @@ def run_suite(build: Path, repetitions: int, names: list[str]) -> dict[str, Meas
     for row in json.loads(subprocess.check_output(command))["benchmarks"]:
         if row["run_type"] == "iteration":
             rows[re.sub("/process_time.*", "", row["name"])].append(row)
-    return {name: Measured(statistics.median(row["real_time"] for row in runs) / 1000, runs[0].get("parameters", 0))
+    return {name: Measured(statistics.median(row["real_time"] for row in runs) / 1000, runs[0].get("parameters", 0),
+                           serial_share=statistics.median(row.get("serial_share", 0) for row in runs))
             for name, runs in rows.items()}
 
 
@@ -99,6 +102,8 @@ def show_speed(times: dict[str, Measured]) -> None:
     for what, (case, goal) in SHARED.items():
         one, two = (times[f"{case}/threads:{threads}"] for threads in (1, 2))
         show_ratio(f"two threads against one: {what}", one, two, goal, True)
+    show("the serial share of `lazy`: `gray` at n = 22", "applying steps / evaluating", times[SERIAL].serial_share, 0.1,
+         False)
 
 
 def show_fitting(build: Path, repetitions: int) -> None:

@@ -1,5 +1,7 @@
 // The inner loops of the evaluator, one at a time.
 
+#include "beliefbench/evaluation/evaluate.hpp"
+#include "beliefbench/numerics/stopwatch.hpp"
 #include "evaluation/butterfly/butterfly.hpp"
 #include "evaluation/dense.hpp"
 #include "evaluation/lazy/planner.hpp"
@@ -98,6 +100,30 @@ void lazy_apply_kernel(benchmark::State& state) {
   count_rate(state, "states", static_cast<double>(state_count(n)));
 }
 
+// `serial_share` is the time that one thread spends applying steps, which no other can share, over that of a whole
+// evaluation on one thread.
+void lazy_serial_kernel(benchmark::State& state) {
+  const int n = start_kernel(state);
+  const auto network = build_network("gray", 0, n);
+  const Distribution start = uniform_distribution(n);
+  LazyState lazy(n, 0, n - 1);
+  double applying = 0;
+  double evaluating = 0;
+  const auto apply = [&](const LazyStep& step, const LazyBatch& batch) {
+    const Stopwatch watch;
+    lazy.apply(step, batch);
+    applying += watch.seconds();
+    return true;
+  };
+  for ([[maybe_unused]] const auto iteration : state) {
+    const Evaluation whole = evaluate(*network);
+    evaluating += whole.fill_seconds + whole.eval_seconds;
+    lazy.load(start.mass);
+    for_each_lazy_step(*network, 0, network->depth(), whole.resolution / static_cast<double>(network->depth()), apply);
+  }
+  state.counters["serial_share"] = applying / evaluating;
+}
+
 void lazy_fold_kernel(benchmark::State& state) {
   const int n = start_kernel(state);
   Distribution distribution = uniform_distribution(n);
@@ -140,6 +166,7 @@ void register_kernels() {
   add_kernel("scan", scan_kernel, {8, 10, 12});
   add_kernel("lazy_plan", lazy_plan_kernel, {8, 10, 12});
   add_kernel("lazy_apply", lazy_apply_kernel, {8, 10, 12, 16, 20});
+  add_kernel("lazy_serial", lazy_serial_kernel, {22});
   add_kernel("lazy_fold", lazy_fold_kernel, {10, 12, 20}, {20});
   add_kernel("rbm", rbm_kernel, {10, 12, 20});
   add_kernel("phases", phases_kernel, {7, 9});

@@ -21,10 +21,10 @@ std::vector<Size> sizes_for(const std::string& name) {
       {"montufar-trainable", {{0, 8}, {0, 12, true}, {2, 6}}},
       {"rbm", {{0, 8}, {0, 12}, {0, 16}, {4, 8}}},
       {"tree-wide", {{1, 8}, {2, 6, true}, {4, 5, true}}},
-      {"lookup", {{0, 8}, {0, 12}, {0, 16, true}, {4, 12}}},
+      {"lookup", {{0, 8}, {0, 12}, {0, 16, true}, {0, 20, true}, {4, 12}}},
       {"lookup:32", {{0, 8}, {0, 12, true}, {4, 8}}},
-      {"rbm-stars", {{0, 8}, {0, 12, true}, {4, 8}}},
-      {"tree-stars", {{0, 8}, {0, 12}, {0, 16, true}, {8, 8}}},
+      {"rbm-stars", {{0, 8}, {0, 12, true}, {0, 20, true}, {4, 8}}},
+      {"tree-stars", {{0, 8}, {0, 12}, {0, 16, true}, {0, 20, true}, {8, 8}}},
       {"shallow-stars", {{4, 8}, {8, 8, true}, {11, 5}}},
       {"discriminator", {{6, 1}, {10, 1, true}}}};
   if (special.contains(name)) return special.at(name);
@@ -102,7 +102,7 @@ void register_stored() {
 }  // namespace
 
 void register_networks() {
-  // For its schedule. Evaluating it would take far longer.
+  // For its schedule.
   use_process_times(benchmark::RegisterBenchmark("build/tree-stars", construction_benchmark, "tree-stars")
                         ->ArgNames({"n", "k", "threads"})
                         ->Args({22, 0, 1}));
