@@ -48,7 +48,7 @@ TEST_CASE("random targets are kernels") {
   Random random(5);
   for (int draw = 0; draw < 200; ++draw) {
     const KernelShape shape{draw % 4, 1 + draw % 3};
-    for (Kernel kernel : {random_support(shape, random), random_masses(shape, random)})
+    for (Kernel kernel : {random_support(shape, random), with_random_masses(random_support(shape, random), random)})
       REQUIRE_FALSE(normalise_rows(kernel, 1e-12).has_value());
   }
 }

@@ -27,7 +27,7 @@ constexpr int kMostSearchedBits = 10;
 constexpr double kMostStepOperations = 1.1e6;
 
 constexpr int kRandomSupports = 400;
-constexpr int kRandomMasses = 100;
+constexpr int kRandomMasses = 64;
 // What a climb must gain over a plainer target, or its fit may just have converged less.
 constexpr double kClimbHandicap = 0.999;
 // Within this multiple of the tolerance, a fit in total variation may yet meet it.
@@ -117,7 +117,13 @@ class HardestSearch {
     std::vector<Kernel> targets = lists_all_supports() ? all_supports(shape_) : supports_by_ones(shape_);
     for (int draw = 0; draw < kRandomSupports && !lists_all_supports(); ++draw)
       targets.push_back(random_support(shape_, random_));
-    for (int draw = 0; draw < kRandomMasses; ++draw) targets.push_back(random_masses(shape_, random_));
+    // Even masses have ties that a small network can exploit, above all on parity's support.
+    const Kernel parity = supports_by_ones(shape_).front();
+    const Kernel full(shape_.k, shape_.n, std::vector(parity.values().size(), 1.0));
+    for (int draw = 0; draw < kRandomMasses; ++draw) {
+      for (const Kernel& support : {parity, full, random_support(shape_, random_)})
+        targets.push_back(with_random_masses(support, random_));
+    }
     steps_ = static_cast<int>(targets.size());
     return run_jobs(
         targets.size(), [&](std::size_t job, std::uint64_t seed) { return fitter_.from_random(targets[job], 1, seed); },

@@ -115,10 +115,9 @@ Kernel random_support(KernelShape shape, Random& random) {
   return kernel;
 }
 
-Kernel random_masses(KernelShape shape, Random& random) {
-  const bool is_full = random.below(2) == 0;
-  Kernel kernel = random_support(shape, random);
-  for (double& mass : kernel.values()) mass = is_full || mass > 0 ? -std::log(random.uniform()) : 0;
+Kernel with_random_masses(Kernel kernel, Random& random) {
+  const double spread = 2 * random.uniform();
+  for (double& mass : kernel.values()) mass *= std::exp(spread * random.normal());
   scale_rows(kernel);
   return kernel;
 }
