@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <numeric>
@@ -18,10 +19,12 @@ namespace {
 // The sums of a table's entries wrap round, and only the last need have room.
 __extension__ using Wrapping = unsigned __int128;
 
-constexpr std::size_t kBytesAUnit = sizeof(Peak) + sizeof(std::uint16_t);
+constexpr std::size_t kBytesAUnit = sizeof(double) + sizeof(Peak) + sizeof(std::uint64_t);
 // Work is counted in steps: one for each entry that a subcube changes, and these for finding it.
 constexpr std::size_t kStepsASubcube = 4;
 constexpr double kSecondsAStep = 8e-9;
+// A part's two tables take 32 bytes a state, so only one part in so many is in hand at once.
+constexpr std::size_t kPartsAThread = 4;
 
 Fixed size_of_fixed(Fixed value) {
   return value < 0 ? -value : value;
@@ -77,11 +80,11 @@ struct NarrowUnits::Census {
   double error = 0;
 };
 
-NarrowUnits::NarrowUnits(const Rbm& rbm, bool search, const Limits& limits) : rbm_(rbm) {
+NarrowUnits::NarrowUnits(const RbmView& rbm, bool search, const Limits& limits) : rbm_(rbm) {
   // Parts repeat some of the search. The sums are exact, so no bit depends on how many there are.
-  const std::size_t part_bits = thread_count() < 4 ? 3 : 4;
+  const auto part_bits = std::clamp<std::size_t>(std::bit_width(kPartsAThread * thread_count() - 1), 3, 6);
   low_bits_ = rbm.visible() - std::min(rbm.visible(), part_bits);
-  const double largest = std::max(size_of_visible_biases(rbm), largest_row(hidden_layer_of(rbm)));
+  const double largest = std::max(rbm.size_of_visible_biases(), largest_row(rbm.hidden_layer()));
   // Past this the grid could be too coarse for the floor. A visible bias that is NaN fails too.
   is_searched_ = search && largest < 1e15;
   if (!is_searched_) {
@@ -102,8 +105,14 @@ NarrowUnits::NarrowUnits(const Rbm& rbm, bool search, const Limits& limits) : rb
   peaks_.resize(rbm.hidden());
   parts_touched_.resize(rbm.hidden());
   std::vector<Census> tasks(block_count(rbm.hidden(), kUnitsATask));
+  // Counting is itself work, so it ends as soon as the count is over the limit.
+  std::atomic<State> counted = 0;
+  const auto charge = [&](State steps) {
+    checkpoint();
+    limits.require("part of the RBM", 0, kSecondsAStep * static_cast<double>(counted += steps));
+  };
   parallel_blocks(rbm.hidden(), kUnitsATask,
-                  [&](std::size_t begin, std::size_t end) { tasks[begin / kUnitsATask] = survey(begin, end); });
+                  [&](std::size_t begin, std::size_t end) { tasks[begin / kUnitsATask] = survey(begin, end, charge); });
   for (const Census& task : tasks) {
     broad_units_.insert(broad_units_.end(), task.broad_units.begin(), task.broad_units.end());
     steps_ += task.steps;
@@ -114,15 +123,16 @@ NarrowUnits::NarrowUnits(const Rbm& rbm, bool search, const Limits& limits) : rb
   if (steps_ + (are_sparse() ? 0 : std::exp2(rbm.visible())) < 1 << 16) low_bits_ = rbm.visible();
 }
 
-NarrowUnits::Census NarrowUnits::survey(std::size_t begin, std::size_t end) {
-  const Layer hidden = hidden_layer_of(rbm_);
+NarrowUnits::Census NarrowUnits::survey(std::size_t begin, std::size_t end, const std::function<void(State)>& charge) {
+  const Layer hidden = rbm_.hidden_layer();
   const State states = state_count(static_cast<int>(hidden.inputs));
   const auto floor = grid_.real<double>(floor_);
   Census census;
   for (std::size_t unit = begin; unit < end; ++unit) {
     const std::span<const double> weights = hidden.row(unit);
     // A unit without weights scales every state alike.
-    if (std::ranges::all_of(weights, [](double weight) { return weight == 0; })) continue;
+    if (std::ranges::all_of(weights, [](double weight) { return weight == 0; }) && !std::isnan(hidden.biases[unit]))
+      continue;
     // The logits lie symmetrically about their mean, so if that matters, half of them do.
     const bool is_blunt = FactorTables::is_blunt(hidden, unit);
     const double mean = hidden.biases[unit] + std::accumulate(weights.begin(), weights.end(), 0.0) / 2;
@@ -135,10 +145,11 @@ NarrowUnits::Census NarrowUnits::survey(std::size_t begin, std::size_t end) {
     const State most_steps = std::clamp<State>(is_blunt ? states / 4 : 2 * states, 1 << 10, 1 << 24);
     State steps = 0;
     State touches = 0;
-    unsigned touched = 0;
+    std::uint64_t touched = 0;
     Fixed least = -floor_;
     const auto count = [&](Subcubes cubes, Fixed) {
-      unsigned own = 1;
+      // A bit for each part that the free bits lead to from part 0.
+      std::uint64_t own = 1;
       for (State rest = cubes.free >> low_bits_; rest != 0; rest &= rest - 1) own |= own << (rest & -rest);
       const Subcubes high{cubes.ones >> low_bits_, 0, cubes.toggles >> low_bits_};
       high.for_each_corner([&](State corner) { touched |= own << corner; });
@@ -154,12 +165,12 @@ NarrowUnits::Census NarrowUnits::survey(std::size_t begin, std::size_t end) {
           least = std::min(least, size_of_fixed(argument));
           return count(cubes, argument);
         });
-    if (steps > 1 << 12) checkpoint();
+    if (steps > 1 << 12) charge(steps);
     if (!is_narrow) {
       census.broad_units.push_back(unit);
       continue;
     }
-    parts_touched_[unit] = static_cast<std::uint16_t>(touched);
+    parts_touched_[unit] = touched;
     census.steps += static_cast<double>(steps);
     census.touches += static_cast<double>(touches);
     const auto size = grid_.real<double>(least);
@@ -176,8 +187,8 @@ Fixed NarrowUnits::sum_of(std::span<const double> weights, State state) const {
 
 template <class Add>
 void NarrowUnits::for_each_constant(std::size_t part, Add&& add) const {
-  const Layer hidden = hidden_layer_of(rbm_);
-  const unsigned wanted = parts() == 1 ? ~0U : 1U << part;
+  const Layer hidden = rbm_.hidden_layer();
+  const std::uint64_t wanted = parts() == 1 ? UINT64_MAX : std::uint64_t{1} << part;
   // The neighbours of a sharp unit's state mostly have one logit.
   Fixed last_argument = floor_;
   Fixed softplus = 0;
@@ -190,7 +201,7 @@ void NarrowUnits::for_each_constant(std::size_t part, Add&& add) const {
     return linear(cubes, softplus);
   };
   for (std::size_t unit = 0; unit < hidden.units; ++unit) {
-    if (unit % 256 == 255) checkpoint();
+    if (unit % 256 == 0) checkpoint();
     if ((parts_touched_[unit] & wanted) == 0) continue;
     const std::span<const double> weights = hidden.row(unit);
     const Peak peak = peaks_[unit].within(part, low_bits_, weights, grid_);
@@ -207,7 +218,8 @@ double NarrowUnits::seconds() const {
 }
 
 bool NarrowUnits::are_sparse() const {
-  return is_searched_ && broad_units_.empty() && touches_ <= std::exp2(rbm_.visible());
+  const double states = std::exp2(rbm_.visible());
+  return is_searched_ && broad_units_.empty() && touches_ <= states && sparse_bytes() <= std::max(16 * states, 1e5);
 }
 
 double NarrowUnits::sparse_bytes() const {
@@ -232,26 +244,19 @@ std::vector<std::vector<StateLog>> NarrowUnits::sparse_logs(std::span<double> sl
     });
     // Whether a state has constants that cancel depends on the parts.
     std::erase_if(logs, [](const StateLog& each) { return each.log == 0; });
-    for (StateLog& each : logs) each.log += sum_of(rbm_.visible_biases, each.state);
+    for (StateLog& each : logs) each.log += sum_of(rbm_.visible_biases(), each.state);
     result[part] = std::move(logs);
   });
   return result;
 }
 
-double NarrowUnits::dense_bytes() const {
-  const std::size_t at_once = std::min<std::size_t>(thread_count(), parts());
-  return static_cast<double>(2 * sizeof(Wrapping) * at_once << low_bits_);
-}
-
 void NarrowUnits::dense_logs(std::span<long double> logs) const {
   const State states = state_count(static_cast<int>(low_bits_));
-  parallel_for(parts(), [&](std::size_t task) {
-    // Parts with more bits on tend to have more work, and go first.
-    const std::size_t part = parts() - 1 - task;
+  const auto sum_part = [&](std::size_t part) {
     std::vector<Wrapping> by_state(states);
     std::vector<Wrapping> by_set(states);
-    by_set[0] = sum_of(rbm_.visible_biases, part << low_bits_);
-    for (State bit = 1; bit < states; bit *= 2) by_set[bit] = sum_of(rbm_.visible_biases, bit);
+    by_set[0] = sum_of(rbm_.visible_biases(), part << low_bits_);
+    for (State bit = 1; bit < states; bit *= 2) by_set[bit] = sum_of(rbm_.visible_biases(), bit);
     for_each_constant(part, [&](Subcubes cubes, Fixed constant) {
       const auto zeros = [&](State ones) { return (states - 1) ^ ones ^ cubes.free; };
       if (cubes.free == 0 || count_bits(cubes.free) <= count_bits(zeros(cubes.ones)) + (cubes.toggles != 0)) {
@@ -265,6 +270,11 @@ void NarrowUnits::dense_logs(std::span<long double> logs) const {
     take_subset_sums(by_set);
     for (State state = 0; state < states; ++state)
       logs[part * states + state] = grid_.real<long double>(static_cast<Fixed>(by_set[state] + by_state[state]));
+  };
+  // Parts with more bits on tend to have more work, and go first.
+  std::atomic<std::size_t> taken = 0;
+  parallel_for(block_count(parts(), kPartsAThread), [&](std::size_t) {
+    for (std::size_t task = ++taken; task <= parts(); task = ++taken) sum_part(parts() - task);
   });
 }
 

@@ -104,6 +104,9 @@ struct Subcubes {
 /// and are alike on all values of the bits that have no weight. The identity holds for any C, so the choice affects
 /// only the cost. Where z is negative on average in C, more terms would be found in C than saved, and C is left empty.
 ///
+/// The bits that have a weight and are not in the core are `inner`. A bit whose flip leads from the maximum to the
+/// floor or below belongs to the core, but is never tried.
+///
 /// At each state one softplus is due. It is left out just if its argument is at most `floor`.
 class UnitSubcubes {
  public:

@@ -1,6 +1,7 @@
 #include "evaluation/rbm_top.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "evaluation/outcomes.hpp"
 #include "evaluation/rbm_factor_tables.hpp"
 #include "evaluation/rbm_narrow_units.hpp"
+#include "evaluation/rbm_view.hpp"
 
 namespace beliefbench::evaluation {
 namespace {
@@ -17,14 +19,15 @@ constexpr std::size_t kTopStatesPerTask = 1 << 14;
 constexpr double kSecondsPerFactor = 3e-8;
 
 // The broad units are summed at every state, on top of the narrow ones and the visible biases.
-Distribution from_every_state(const Rbm& rbm, const NarrowUnits& narrow, const Limits& limits) {
+Distribution from_every_state(const RbmView& rbm, const NarrowUnits& narrow, const Limits& limits) {
   const std::size_t states = state_count(static_cast<int>(rbm.visible()));
-  const Layer hidden = hidden_layer_of(rbm);
+  const Layer hidden = rbm.hidden_layer();
   const std::vector<std::size_t>& broad = narrow.broad_units();
   const bool has_narrow = broad.size() < rbm.hidden();
   std::vector<std::size_t> blunt;
   std::vector<std::size_t> steep;
   double largest_broad = 0;
+  // The narrow units' tables are freed before the masses are made, and are no larger.
   const double bytes = narrow.bytes() + 24.0 * states;
   for (const std::size_t unit : broad) {
     const bool has_table = rbm.visible() >= FactorTables::kLeastBits && FactorTables::is_blunt(hidden, unit) &&
@@ -32,10 +35,8 @@ Distribution from_every_state(const Rbm& rbm, const NarrowUnits& narrow, const L
     (has_table ? blunt : steep).push_back(unit);
     largest_broad = std::max(largest_broad, row_size(hidden, unit));
   }
-  // The narrow units' tables are freed before the masses and the blunt units' tables are made.
-  const double more_bytes = has_narrow ? std::max(narrow.dense_bytes() - 8.0 * states, 0.0) : 0;
   const double seconds = kSecondsPerFactor * steep.size() + FactorTables::kSecondsPerFactor * blunt.size();
-  limits.require("the RBM", bytes + more_bytes, narrow.seconds() + states * seconds);
+  limits.require("the RBM", bytes, narrow.seconds() + states * seconds);
   // Not zeroed, so that the threads share the page faults.
   const auto logs = std::make_unique_for_overwrite<long double[]>(states);
   if (has_narrow) narrow.dense_logs({logs.get(), states});
@@ -45,7 +46,7 @@ Distribution from_every_state(const Rbm& rbm, const NarrowUnits& narrow, const L
   std::vector<long double> bottoms(tops.size());
   parallel_blocks(states, block, [&](std::size_t begin, std::size_t end) {
     const std::span<long double> own(&logs[begin], end - begin);
-    if (!has_narrow) fill_sums(rbm.visible_biases, weight_of_state(rbm.visible_biases, begin), own);
+    if (!has_narrow) fill_sums(rbm.visible_biases(), weight_of_state(rbm.visible_biases(), begin), own);
     bottoms[begin / block] = std::ranges::min(own);
     tables.add_logs(begin, own);
     std::vector<long double> sums(steep.empty() ? 0 : block);
@@ -63,7 +64,7 @@ Distribution from_every_state(const Rbm& rbm, const NarrowUnits& narrow, const L
   // A broad unit only raises a logarithm, so no term, partial sum or difference from the top is larger than this.
   const auto size = static_cast<double>(std::abs(top) + std::abs(std::ranges::min(bottoms)) + 1);
   const double start = has_narrow ? narrow.error() + 2 * kLongRounding * size
-                                  : summed_logit_error(rbm.visible(), size_of_visible_biases(rbm));
+                                  : summed_logit_error(rbm.visible(), rbm.size_of_visible_biases());
   // Each broad unit has kCallError, so a blunt one adds the rest of its own error. The tables' last step is booked as
   // two more units.
   const double per_unit = summed_logit_error(2 * rbm.visible(), largest_broad) + kCallError + 2 * kLongRounding * size;
@@ -73,7 +74,7 @@ Distribution from_every_state(const Rbm& rbm, const NarrowUnits& narrow, const L
 }
 
 // Where no unit matters, a state has just the product of its visible biases.
-Distribution from_few_states(const Rbm& rbm, const NarrowUnits& narrow, const Limits& limits) {
+Distribution from_few_states(const RbmView& rbm, const NarrowUnits& narrow, const Limits& limits) {
   const std::size_t states = state_count(static_cast<int>(rbm.visible()));
   limits.require("the RBM", narrow.bytes() + 8.0 * states + narrow.sparse_bytes(), narrow.seconds());
   std::vector<double> mass = zeroed_states(states);
@@ -81,7 +82,7 @@ Distribution from_few_states(const Rbm& rbm, const NarrowUnits& narrow, const Li
   const FixedGrid& grid = narrow.grid();
   Fixed top_of_biases = 0;
   std::vector<UnitOdds> factors;
-  for (const double bias : rbm.visible_biases) {
+  for (const double bias : rbm.visible_biases()) {
     top_of_biases += grid.fixed(std::max(bias, 0.0));
     factors.push_back({std::exp(-std::max(bias, 0.0)), std::exp(std::min(bias, 0.0))});
   }
@@ -109,9 +110,10 @@ Distribution from_few_states(const Rbm& rbm, const NarrowUnits& narrow, const Li
 
 Distribution rbm_distribution(const Rbm& rbm, bool search, const Limits& limits) {
   limits.require_states("the RBM", rbm.visible(), 8);
-  const NarrowUnits narrow(rbm, search, limits);
+  const RbmView view(rbm);
+  const NarrowUnits narrow(view, search, limits);
   Distribution result =
-      narrow.are_sparse() ? from_few_states(rbm, narrow, limits) : from_every_state(rbm, narrow, limits);
+      narrow.are_sparse() ? from_few_states(view, narrow, limits) : from_every_state(view, narrow, limits);
 
   // The largest entry is 1. The sum has the entries' relative error again.
   const double scale = 1 / total_mass(result.mass);
@@ -119,7 +121,7 @@ Distribution rbm_distribution(const Rbm& rbm, bool search, const Limits& limits)
     for (State state = begin; state < end; ++state) result.mass[state] *= scale;
   });
   const double log_error = 2 * result.error.relative + summation_error(result.mass.size()) + 2 * kRounding;
-  result.error.relative = std::expm1(std::isnan(scale) ? 10 : std::min(log_error, 10.0));
+  result.error.relative = std::expm1(log_error < 10 && !std::isnan(scale) ? log_error : 10);
   return result;
 }
 

@@ -22,7 +22,7 @@ void add_log_mass(const Rbm& rbm, State state, double sign, ExactSum& sum) {
   const auto add_row = [&](std::span<const double> weights) {
     for (State rest = state; rest != 0; rest &= rest - 1) sum.add(sign * weights[std::countr_zero(rest)]);
   };
-  const Layer hidden = evaluation::hidden_layer_of(rbm);
+  const Layer hidden{rbm.visible(), rbm.hidden(), rbm.weights, {}, rbm.hidden_biases};
   add_row(rbm.visible_biases);
   for (std::size_t unit = 0; unit < rbm.hidden(); ++unit) {
     long double logit = hidden.biases[unit] + evaluation::weight_of_state(hidden.row(unit), state);
@@ -149,7 +149,7 @@ TEST_CASE("each term of an RBM's bound is needed") {
   }
   SECTION("weights under the grid's step") {
     Rbm rbm = repeated_unit({0x1.fp-58, 1600}, -800, {-5, -800.0 * (kRepeats - 1)});
-    rbm.hidden_biases[0] = -9e14;
+    rbm.weights[1] = rbm.hidden_biases[0] = -4.5e14;
     errors = require_entries_within_bound(rbm);
   }
   CHECK(errors.found > errors.bound / 500);
@@ -158,21 +158,24 @@ TEST_CASE("each term of an RBM's bound is needed") {
 TEST_CASE("an RBM is right, and has the same bits, in any number of parts") {
   Random random(6);
   // These units are linear on a small subcube, and yet far under the floor at some of its states.
-  StoredNetwork few_states = random_network(0, 18, 800, {18}, 1, random);
+  StoredNetwork few_states = random_network(0, 20, 800, {20}, 1, random);
   Rbm& rbm = *few_states.edit_rbm();
   for (std::size_t unit = 0; unit < rbm.hidden(); ++unit) {
     const std::span<double> row = std::span(rbm.weights).subspan(unit * rbm.visible(), rbm.visible());
-    rbm.hidden_biases[unit] = constructions::write_detector(row, random.below(state_count(12)), 1000) - 850;
+    rbm.hidden_biases[unit] = constructions::write_detector(row, random.below(state_count(14)), 1000) - 850;
     for (double& weight : row.last(6)) weight = -100 * random.uniform();
   }
-  REQUIRE(evaluation::NarrowUnits(rbm, true, kNoRbmLimits).are_sparse());
+  REQUIRE(evaluation::NarrowUnits(evaluation::RbmView(rbm), true, kNoRbmLimits).are_sparse());
   const int threads = thread_count();
   for (const StoredNetwork& network : {few_states, constructed("rbm-stars", 0, 14, std::nullopt),
                                        with_bits_inverted(constructed("rbm-stars", 0, 13, 12, "ising"), 0x1535),
                                        noisy(constructed("rbm", 0, 13, 5), 0.1, random)}) {
     set_thread_count(1);
     const evaluation::Distribution one = evaluation::rbm_distribution(*network.rbm(), true, kNoRbmLimits);
-    set_thread_count(5);
+    // As many as give the most parts.
+    set_thread_count(9);
+    const double bytes_of_one = 24.0 * one.mass.size() + 48.0 * network.rbm()->hidden();
+    CHECK_NOTHROW(evaluation::rbm_distribution(*network.rbm(), true, {bytes_of_one}));
     const evaluation::Distribution many = evaluation::rbm_distribution(*network.rbm(), true, kNoRbmLimits);
     CHECK((one.mass == many.mass));
     CHECK(one.error.relative == many.error.relative);
@@ -197,6 +200,32 @@ TEST_CASE("an RBM with a weight that is not a number gets a bound of 1") {
     (network.edit_rbm()->*values)[1] = std::nan("");
     CHECK(evaluate(network).error_bound == 1);
   }
+  CHECK(evaluation::rbm_distribution({{0, 0}, {std::nan("")}, {0, 0}}, true, kNoRbmLimits).error.relative > 1);
+}
+
+TEST_CASE("huge biases cost an RBM no accuracy") {
+  Random random(8);
+  for (const StoredNetwork& network :
+       {constructed("rbm", 0, 6, 20), constructed("rbm-stars", 0, 6, 20), random_network(0, 6, 5, {6}, 1, random)}) {
+    for (const auto biases : {&Rbm::hidden_biases, &Rbm::visible_biases}) {
+      for (const double huge : {-1e300, -1e30, -2e5, 2e5, 1e14, 1e300}) {
+        CAPTURE(huge);
+        Rbm rbm = *network.rbm();
+        (rbm.*biases)[1] = huge;
+        CHECK(require_entries_within_bound(rbm).bound < 1e-13);
+      }
+    }
+  }
+  // Weights that outweigh such a bias keep it whole.
+  require_entries_within_bound({{0, -1e9, 1, 0, 0, 1}, {1e9 + 1, 0}, {0, 1e9, 0}});
+}
+
+TEST_CASE("an RBM that touches few states many times needs no more memory than one that touches all") {
+  Random random(9);
+  Rbm rbm = *random_network(0, 12, 300, {12}, 1, random).rbm();
+  for (std::size_t unit = 0; unit < rbm.hidden(); ++unit)
+    rbm.hidden_biases[unit] = constructions::write_detector(std::span(rbm.weights).subspan(unit * 12, 12), unit, 30);
+  CHECK_NOTHROW(evaluation::rbm_distribution(rbm, true, {24.0 * state_count(12) + 48.0 * rbm.hidden()}));
 }
 
 TEST_CASE("an RBM is refused by the work that its units need") {
@@ -206,6 +235,9 @@ TEST_CASE("an RBM is refused by the work that its units need") {
   CHECK_NOTHROW(evaluation::rbm_distribution(*network.rbm(), true, limits));
   CHECK_THROWS_WITH(evaluation::rbm_distribution(*noisy(network, 1e-6, random).rbm(), true, limits),
                     HasText("the RBM needs") && HasText("max_seconds"));
+  // To count all the work of these would take minutes.
+  const StoredNetwork steep = random_network(0, 22, 50'000, {22}, 100, random);
+  CHECK_THROWS_WITH(evaluation::rbm_distribution(*steep.rbm(), true, limits), HasText("part of the RBM needs"));
 }
 
 }  // namespace beliefbench::testing
