@@ -35,7 +35,8 @@ StoredNetwork unruly_moves(int width, std::size_t depth, double sharpness, Rando
 }
 
 // Stars with any leaves and odds, crowded so that they share centres and leaves, and misfire at each other's sources.
-void write_unruly_stars(const MutableLayer& layer, double sharpness, Random& random) {
+// The first `labels` units copy.
+void write_unruly_stars(const MutableLayer& layer, double sharpness, Random& random, int labels = 0) {
   const int width = static_cast<int>(layer.units);
   const State crowd = random.bits();
   const double spread = std::array{0.0, 1e-3, 1.0}[random.below(3)];
@@ -43,7 +44,7 @@ void write_unruly_stars(const MutableLayer& layer, double sharpness, Random& ran
   for (int unit = 0; unit < width; ++unit) {
     const std::span<double> row = layer.row(unit);
     std::ranges::fill(row, 0);
-    if (has_copies && random.below(2) == 0) {
+    if (unit < labels || (has_copies && random.below(2) == 0)) {
       row[unit] = 2 * sharpness + random.normal();
       layer.biases[unit] = -sharpness;
       continue;
@@ -54,14 +55,19 @@ void write_unruly_stars(const MutableLayer& layer, double sharpness, Random& ran
     // Under a low peak, the flips that are left out weigh more than double faults.
     const double peak = std::array{-0.7, 0.0, 1.2, 1.5, 3.0}[random.below(5)] * sharpness;
     layer.biases[unit] = direction * peak;
+    double costs = 0;
     for (int bit = 0; bit < width; ++bit) {
       const bool is_leaf = random.below(2) == 0;
       double cost = is_leaf ? peak + random.normal() : peak + sharpness + spread * random.normal();
       if (peak <= 0) cost = peak == 0 ? sharpness : (is_leaf ? 0.5 : 3);
       row[bit] = direction * (2 * bit_of(centre, bit) - 1) * cost;
-      if (bit == unit) row[bit] = 4 * width * sharpness;
+      if (bit == unit) continue;
+      costs += std::abs(cost);
       layer.biases[unit] -= row[bit] * bit_of(centre, bit);
     }
+    // The flip at the centre's complement is a misfire, or nothing.
+    row[unit] = costs - peak + (random.below(2) == 0 ? 1 : 5) * sharpness;
+    layer.biases[unit] -= row[unit] * bit_of(centre, unit);
   }
 }
 
@@ -95,6 +101,33 @@ TEST_CASE("the lazy method keeps its bound from every state of crowded stars") {
     }
   }
   CHECK(lazy_runs >= 12000);
+}
+
+TEST_CASE("the lazy method keeps its bound when stars look at inputs that are carried along") {
+  Random random(7);
+  int all_at_once = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    CAPTURE(trial);
+    // The first layer and the last are those of `tree`, which copy y and emit x.
+    StoredNetwork network = constructed("tree", 2, 2, 14);
+    for (std::size_t index = 1; index + 1 < network.depth(); ++index)
+      write_unruly_stars(network.layers().edit(index), 14, random, 2);
+    const Evaluation lazy = evaluate(network, {Method::kAuto, 1e-4});
+    require_within_bound(lazy, evaluate(network, {Method::kReference}), 1e-4);
+    all_at_once += lazy.method == "lazy" ? 1 : 0;
+  }
+  CHECK(all_at_once >= 150);
+}
+
+TEST_CASE("one blunter layer does not stop the lazy method from taking all inputs at once") {
+  StoredNetwork network = constructed("tree", 3, 9, 30);
+  const MutableLayer layer = network.layers().edit(network.depth() / 2);
+  // It now drops more than an even share of the resolution, but less than all.
+  for (const std::span<double> values : {layer.weights, layer.biases})
+    std::ranges::for_each(values, [](double& value) { value *= 0.55; });
+  const Evaluation result = evaluate(network);
+  CHECK(result.method == "lazy");
+  require_within_bound(result, evaluate(network, {Method::kButterfly}), 1e-12);
 }
 
 TEST_CASE("the lazy method takes all of tree-stars, for dense and sparse targets") {

@@ -65,12 +65,14 @@ std::optional<KernelWithError> evaluate_lazy_inputs(Job& job) {
   const int bits = k + network.n();
   const std::size_t last = network.depth() - 1;
 
+  // With no fold, only the sum over the layers counts, so one of them may take nearly all.
+  const StepLimits limits(job.allowance_per_layer(), job.allowance, 1);
   LayerBuffer last_buffer;
   network.fill(last, 1, last_buffer);
   SquareLayer square;
   LazyBatch last_batch;
   if (!square.assign(last_buffer[0]) || square.offset() != k ||
-      !LazyPlanner(job.allowance_per_layer()).plan_layer(square.layer(), last_batch))
+      !LazyPlanner(limits).plan_layer(square.layer(), last_batch))
     return std::nullopt;
   if (LazyState::bytes_needed(bits, k) + 16.0 * static_cast<double>(state_count(bits)) > job.limits.bytes)
     return std::nullopt;
@@ -90,8 +92,7 @@ std::optional<KernelWithError> evaluate_lazy_inputs(Job& job) {
     errors.add(step.errors);
     return true;
   };
-  if (for_each_lazy_step(network, 1, last, job.allowance_per_layer(), consume) != last ||
-      !consume(last_batch.steps[0], last_batch))
+  if (for_each_lazy_step(network, 1, last, limits, consume) != last || !consume(last_batch.steps[0], last_batch))
     return std::nullopt;
 
   std::vector<double> mass = zeroed_states(state_count(bits));

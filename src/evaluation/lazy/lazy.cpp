@@ -17,11 +17,8 @@ constexpr std::size_t kStepsWorthAFold = 8;
 constexpr std::size_t kStatesFoldedInAMove = 16;
 constexpr int kBitsWorthSharingAFold = 18;
 
-// Whether enough steps like this one fit between two folds. A run of s of them drops s (2 s l^2 + 2 left_out).
-bool is_sharp_enough(const Job& job, const LazyStep& step) {
-  const double run = job.method == Method::kLazy ? 1 : kStepsWorthAFold;
-  const double dropped = 2 * (run * step.errors.faults * step.errors.faults + step.errors.left_out);
-  return dropped <= job.allowance_per_layer() * static_cast<double>(step.layers);
+StepLimits limits_of(const Job& job) {
+  return {job.allowance_per_layer(), job.allowance_per_layer(), job.method == Method::kLazy ? 1.0 : kStepsWorthAFold};
 }
 
 bool is_same_kind(const LazyStep& a, const LazyStep& b) {
@@ -34,7 +31,7 @@ class LazyStretch {
       : job_(job), distribution_(distribution), meter_(meter) {}
 
   bool consume(const LazyStep& step, const LazyBatch& batch) {
-    if (!is_sharp_enough(job_, step) || (state_ && !is_same_kind(step, last_))) return false;
+    if (!limits_.allow(step.errors, step.layers) || (state_ && !is_same_kind(step, last_))) return false;
     if (!state_) start(step, batch);
     const auto layers = static_cast<double>(layers_since_fold_ + step.layers);
     const bool must_fold = errors_.dropped_with(step.errors) > job_.allowance_per_layer() * layers;
@@ -92,6 +89,7 @@ class LazyStretch {
   Job& job_;
   Distribution& distribution_;
   WorkMeter& meter_;
+  StepLimits limits_ = limits_of(job_);
   int threads_ = thread_count();
   std::optional<LazyState> state_;
   LazyErrors errors_{0};
@@ -105,14 +103,15 @@ class LazyStretch {
 std::size_t next_lazy_start(const Job& job, std::size_t position) {
   const std::size_t wanted = job.method == Method::kLazy ? 1 : kStepsWorthAFold / 2;
   const std::size_t window_end = std::min(job.network.depth(), position + 3 * wanted);
+  const StepLimits limits = limits_of(job);
   LazyBatch batch;
-  LazyPlanner(job.allowance_per_layer()).plan(job.network, position, window_end, batch);
+  LazyPlanner(limits).plan(job.network, position, window_end, batch);
   for (std::size_t first = 0; first + wanted <= batch.steps.size(); ++first) {
     const LazyStep& start = batch.steps[first];
     std::size_t count = 0;
     for (const LazyStep& step : std::span(batch.steps).subspan(first, wanted)) {
       if (step.first_layer == start.first_layer + count * start.layers && is_same_kind(step, start) &&
-          is_sharp_enough(job, step))
+          limits.allow(step.errors, step.layers))
         ++count;
     }
     if (count == wanted) return start.first_layer;
@@ -123,7 +122,7 @@ std::size_t next_lazy_start(const Job& job, std::size_t position) {
 std::size_t apply_lazy_stretch(Job& job, std::size_t position, Distribution& distribution, WorkMeter& meter) {
   LazyStretch stretch(job, distribution, meter);
   const std::size_t end =
-      for_each_lazy_step(job.network, position, job.network.depth(), job.allowance_per_layer(),
+      for_each_lazy_step(job.network, position, job.network.depth(), limits_of(job),
                          [&](const LazyStep& step, const LazyBatch& batch) { return stretch.consume(step, batch); });
   stretch.finish();
   return end;

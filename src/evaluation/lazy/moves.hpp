@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "evaluation/lazy/sharp_unit.hpp"
@@ -10,31 +11,23 @@ namespace beliefbench::evaluation {
 
 /// Reads one square layer as copies and moves.
 ///
-/// A unit whose weights on the other bits are zero or faint is a copy. Any other is most likely to flip at one state,
-/// its centre, and each other bit that differs from the centre takes its cost, the size of its weight, off the logit of
-/// a flip. A bit is cheap if it costs clearly less than the dearest, or leaves a flip too likely to be a fault.
-///
-///     bits that differ from the centre      the flip is
-///     none, or one cheap                    a move: the state is a source
-///     a source's and one dear; two cheap    a misfire, or left out if it is negligible
-///     two dear; any three                   left out: at most what the least such costs leave of the logit
-///
-/// A plain move has no cheap bit, twins have one, and a star has one for each leaf. From the other value of the unit's
-/// own bit, the likeliest flip may be a misfire, and the rest are left out. A state is in one row of the table, so the
-/// unit adds its likeliest misfire to a step's `faults`, and its likeliest flip of the rest to `left_out`.
+/// A unit whose weights on the other bits are zero or faint is a copy. unit_flips.hpp sorts the flips of any other into
+/// moves, misfires and what is left out.
 ///
 /// Units are independent given the state above, so there M is the product of the flips of the units that have it as a
-/// source. With m such units, each outcome gets a move of its own, whose share has the errors of m odds and m products.
-/// Outcomes of total probability d may be left out. They are then missing from `ideal`, their share of r stays at the
-/// source, and `base` does not make up for their part of ideal G. That is at most d + 4 L d + 2 L d, which
-/// errors.hpp covers if 2 d is booked as left out.
+/// source. If m units share it, their own moves keep odds.off, whose product stays, and get odds.on = 0. Each joint
+/// outcome gets a move with odds.off = 1, and a share that has the errors of m odds and m products.
+///
+/// Outcomes of total probability d may be left out. They are then missing from `ideal`, which costs d. Their share of r
+/// stays at the source, which costs 4 L d, and so does their share of a misfire, 4 l d. And `base` does not make up for
+/// their part of ideal G, 2 L d. Booking 2 d as left out covers all that, since errors.hpp makes 4 d + 8 L d of it, and
+/// l < 1/4.
 class MoveReader {
  public:
-  /// `allowance` is what a layer may drop. A small part of it may go to taking weights that are nearly alike for alike,
-  /// and to negligible flips.
-  explicit MoveReader(double allowance);
+  explicit MoveReader(const StepLimits& limits) : limits_(limits) {}
 
-  /// Appends the step's parts to `batch`. Returns false if a row is not moderate, or the layer is plainly too blunt.
+  /// Appends the step's parts to `batch`. Returns false if a row is not moderate, the layer is too blunt for the
+  /// limits, or a shared source has too many outcomes.
   bool read(const Layer& layer, const RowPattern* patterns, LazyStep& step, LazyBatch& batch);
 
  private:
@@ -47,18 +40,17 @@ class MoveReader {
   };
 
   bool read_unit(const Layer& layer, int unit, const RowPattern& pattern, StepErrors& errors, LazyBatch& batch);
+  void find_shared_sources(std::span<const Move> moves);
   bool join_shared_sources(StepErrors& errors, LazyBatch& batch);
   void split_misfires_at_sources(const LazyStep& step, LazyBatch& batch) const;
   void find_near(std::size_t first_new);
 
-  double allowance_;
-  double blunt_logit_;  // A fault above it breaks the allowance by its square alone.
-  double negligible_;   // A flip that is less likely is left out.
-  double negligible_logit_;
+  StepLimits limits_;
   std::array<RememberedOdds, SquareLayer::kMaxWidth> copies_;
   std::vector<Cluster> clusters_;
   /// The pairs of clusters in which a source of one can be a source or a misfire of the other.
   std::vector<std::array<Cluster, 2>> near_;
+  /// The moves whose source is another's too, in order of source.
   std::vector<std::size_t> shared_;
 };
 

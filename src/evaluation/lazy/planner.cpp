@@ -93,14 +93,14 @@ bool LazyPlanner::plan_layer(const Layer& layer, LazyBatch& batch) {
   return try_step(0, batch, [&](LazyStep& step) { return moves_.read(layer, patterns_[0].data(), step, batch); });
 }
 
-std::size_t for_each_lazy_step(const Network& network, std::size_t first, std::size_t end, double allowance,
+std::size_t for_each_lazy_step(const Network& network, std::size_t first, std::size_t end, const StepLimits& limits,
                                const std::function<bool(const LazyStep&, const LazyBatch&)>& consume) {
   // A round plans several batches while it consumes those of the round before. They start small, since a stretch may
   // end at once. Lengths are multiples of three, so that a run of jumps is not cut inside one.
   constexpr std::size_t kLongestBatch = 96;
   constexpr std::size_t kMovesThatStayCached = 2048;
   const std::size_t batches = thread_count() == 1 ? 1 : 8;
-  std::vector<LazyPlanner> planners(thread_count(), LazyPlanner(allowance));
+  std::vector<LazyPlanner> planners(thread_count(), LazyPlanner(limits));
   const int outer_index = thread_count() == 1 ? thread_index() : 0;
   std::vector<LazyBatch> ready(batches);
   std::vector<LazyBatch> planned(batches);

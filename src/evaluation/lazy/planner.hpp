@@ -12,8 +12,8 @@ namespace beliefbench::evaluation {
 /// Turns layers into lazy steps. It needs nothing from the layers before, so ranges can be planned side by side.
 class LazyPlanner {
  public:
-  /// `allowance` is what a layer may drop: by default, about as much as it rounds.
-  explicit LazyPlanner(double allowance = 1e-15) : moves_(allowance) {}
+  /// By default a layer drops about as much as it rounds, and few are too blunt.
+  explicit LazyPlanner(const StepLimits& limits = {1e-15, 1e-2, 1}) : moves_(limits) {}
 
   /// Plans the steps that start in layers [first, end), passing over layers that change width or are not sharp.
   void plan(const Network& network, std::size_t first, std::size_t end, LazyBatch& batch);
@@ -37,7 +37,7 @@ class LazyPlanner {
 /// Hands consecutive steps from layer `first` on to `consume`, until it returns false or a layer has no step before
 /// `end`. Returns the first layer that was not consumed. One thread consumes while the others plan ahead. A step
 /// that is refused is offered once more, after the planning, when `consume` has all threads to itself.
-std::size_t for_each_lazy_step(const Network& network, std::size_t first, std::size_t end, double allowance,
+std::size_t for_each_lazy_step(const Network& network, std::size_t first, std::size_t end, const StepLimits& limits,
                                const std::function<bool(const LazyStep&, const LazyBatch&)>& consume);
 
 }  // namespace beliefbench::evaluation

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -24,12 +26,13 @@ struct FlipRates {
   double from[2];
 };
 
-/// A state whose bits `flips` flip with probability odds.on. It stays with the product of odds.off over its moves.
+/// A state whose bits `flips` flip with probability odds.on. It stays with the product of odds.off over its moves. The
+/// two odds sum to 1, except at a shared source: see moves.hpp.
 struct Move {
   NarrowState source;
-  /// One bit, unless several units have this source.
+  /// The unit's bit, or the bits of one joint outcome of the units that share this source.
   NarrowState flips;
-  /// If the unit has two sources, the bit between them. Their moves are then side by side, the one with that bit 0
+  /// If the unit has just two sources, the bit between them. Their moves are then side by side, the one with that bit 0
   /// first.
   NarrowState twin;
   /// The unit also flips, with probability `misfire`, at the neighbours of the source across these bits.
@@ -66,6 +69,34 @@ struct StepErrors {
   double left_out = 0;   ///< The probability of the faults that are not in F, or are off there.
   double relative = 0;   ///< The rounding of any probability in M or F, and of applying M.
   double additions = 0;  ///< The most that the moves and the transfers of a layer make to one state's faults.
+};
+
+/// How sharp steps must be.
+struct StepLimits {
+  /// A layer may drop `per_layer` on average, but up to `most`. `run` steps like it should fit between two folds.
+  StepLimits(double per_layer, double most, double run)
+      : allowance(per_layer),
+        blunt_logit(std::log(most) / 2),
+        negligible(std::min(1e-22, 1e-5 * per_layer)),
+        negligible_logit(std::log(negligible)),
+        most_(most),
+        run_(run) {}
+  StepLimits(double per_layer) : StepLimits(per_layer, per_layer, 1) {}
+
+  /// A run of s steps drops s (2 s l^2 + 2 left_out): see errors.hpp.
+  bool allow(const StepErrors& step, std::size_t layers = 1) const {
+    return 2 * (run_ * step.faults * step.faults + step.left_out) <= most_ * static_cast<double>(layers);
+  }
+
+  /// A small part of it may go to taking weights that are nearly alike for alike, and to negligible flips.
+  double allowance;
+  double blunt_logit;  ///< A fault above it is too much by its square alone.
+  double negligible;   ///< A flip that is less likely is not worth a transfer or a move of its own.
+  double negligible_logit;
+
+ private:
+  double most_;
+  double run_;
 };
 
 struct LazyStep {
