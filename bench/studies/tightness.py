@@ -1,139 +1,187 @@
 #!/usr/bin/env python3
-"""Runs or resumes the tightness study of docs/tightness.md, and sets the sizes that sufficed beside the bounds.
+"""Runs or resumes the tightness study of docs/tightness.md: the least sizes at which no hard target is found.
 
 BELIEFBENCH_PROGRAM names a program to use instead of building one.
 """
 
 import argparse
-import csv
+import hashlib
 import json
+import math
+import re
+import shutil
 import subprocess
 import sys
-from collections import defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Iterable, NamedTuple, Optional
+from typing import NamedTuple, Optional
 
-from study_tools import ROOT, Row, find_program
+from study_tools import ROOT, Row, find_program, table
 
-COLUMNS = "case_id,construction,k,n,target,seed,tolerance,status,message,error_tv,commit,cpu,simd_target"
-NOTES = """\
-A figure under "fitted" is the least size at which a fit came within the tolerance in total variation, as the exact
-evaluator measured it. For the random kernels it is the least, the median and the most over their seeds. A success is a
-witness for that kernel. **A failed fit is evidence, not proof**: a smaller network may exist that the search missed.
-"> M" means that no fit up to size M succeeded. At (k, n) = (1, 2), parity is the counterexample to Theorem 8.
-"""
+TOLERANCE = 1e-3
+RESTARTS = 512
+# Enough to pass over a size on the way up. The size below the answer gets RESTARTS.
+QUICK_RESTARTS = 32
+# The cost of a shallow fit doubles with each unit.
+LARGEST_SIZE = 8
+# Up to this k + n, a search is cheap enough to look for a harder target where a hard one is known.
+SMALL_BITS = 4
 
 
-class Problem(NamedTuple):
-    family: str
+class Family(NamedTuple):
+    name: str
+    title: str
+    measure: str
+    smallest: int
+    lower_bound: str
+    constructions: tuple[str, ...]  # The rows of `bounds` whose networks are of this family.
+
+
+FAMILIES = (
+    Family("shallow", "Hidden units of a shallow network", "hidden_units", 0, "shallow-trainable",
+           ("montufar-trainable", "montufar-fixed", "shallow-stars")),
+    # The inputs' biases do not change an RBM's kernel, which leaves as many parameters as a shallow network has.
+    Family("rbm", "Hidden units of an RBM", "hidden_units", 0, "shallow-trainable",
+           ("rbm", "rbm-stars", "conditional-rbm")),
+    Family("dbn", "Layers of a DBN", "layers", 2, "narrow-depth", ("gray", "tree-stars")),
+)
+
+
+class Miss(NamedTuple):
+    """A target that no fit of this size brought within the tolerance."""
+    size: int
+    target: Path
+    figures: Row
+
+
+def miss_or_none(size: int, target: Path, figures: Row) -> Optional[Miss]:
+    return Miss(size, target, figures) if figures["error_tv"] + figures["error_bound"] > TOLERANCE else None
+
+
+@dataclass
+class Ladder:
+    """The sizes of one family at one (k, n). Each command's output is kept in `work`, and read from there again."""
+    program: str
+    work: Path
+    family: Family
     k: int
     n: int
-    target: str
-    seed: Optional[int]  # None for parity, whose seeds only add restarts.
+    hard_targets: list[Path] = field(init=False)
+
+    def __post_init__(self) -> None:
+        parity = self.work / f"parity-k{self.k}-n{self.n}.h5"
+        self.ask("target", "--target", "parity", "--out", parity)
+        self.hard_targets = [parity]
+
+    def ask(self, command: str, *flags: object) -> str:
+        words = list(map(str, [self.program, command, "--k", self.k, "--n", self.n, "--format", "json", *flags]))
+        done = subprocess.run(words, capture_output=True, text=True)
+        if done.returncode != 0:
+            sys.exit(f"{' '.join(words)} failed:\n{done.stderr}")
+        return done.stdout
+
+    def name(self, size: int) -> str:
+        return f"{self.family.name}{size}-k{self.k}-n{self.n}"
+
+    def run(self, record: str, command: str, size: int, restarts: int, *flags: object) -> Row:
+        path = self.work / f"{record}.json"
+        if not path.exists():
+            print(record, file=sys.stderr)
+            path.with_suffix(".part").write_text(self.ask(
+                command, "--architecture", f"{self.family.name}:{size}", "--restarts", restarts,
+                "--tolerance", TOLERANCE, "--max-seconds", 1e6, *flags))
+            path.with_suffix(".part").replace(path)
+        return json.loads(path.read_text())
+
+    def refit(self, size: int, target: Path, restarts: int) -> Optional[Miss]:
+        figures = self.run(f"{self.name(size)}-on-{target.stem}-{restarts}", "fit", size, restarts,
+                           "--target", target, "--out", self.work / "network.h5")
+        return miss_or_none(size, target, figures)
+
+    def search(self, size: int) -> Optional[Miss]:
+        target = self.work / f"{self.name(size)}.h5"
+        miss = miss_or_none(size, target, self.run(target.stem, "hardest", size, RESTARTS, "--out", target))
+        if miss and target not in self.hard_targets:
+            self.hard_targets.append(target)
+        return miss
+
+    def retry(self, size: int) -> Optional[Miss]:
+        return next(filter(None, (self.refit(size, target, RESTARTS) for target in reversed(self.hard_targets))), None)
+
+    def any_miss(self, size: int) -> Optional[Miss]:
+        if self.k + self.n <= SMALL_BITS:
+            return self.search(size) or self.retry(size)
+        return self.retry(size) or self.search(size)
+
+    def largest_miss(self, first: int, last: int) -> Optional[Miss]:
+        """Climbs from `first` to a size with no hard target, or past `last`, and gives the miss just below."""
+        size = first
+        while size <= last and (self.refit(size, self.hard_targets[-1], QUICK_RESTARTS) or self.any_miss(size)):
+            size += 1
+        miss = next(filter(None, map(self.any_miss, range(size - 1, first - 1, -1))), None)
+        # That search may have found a target that the next size has not met.
+        if miss and miss.size < last and self.any_miss(miss.size + 1):
+            return self.largest_miss(miss.size + 1, last)
+        return miss
 
 
-class Outcome(NamedTuple):
-    least_size: Optional[int]  # None if no fit succeeded.
-    largest_tried: int
-    error: float  # At the least size, or else the best of all.
-    best_error_below: Optional[float]  # Among smaller networks.
+def study_line(ladder: Ladder, out: Path) -> list[object]:
+    family = ladder.family
+    bounds = {row["name"]: row for row in json.loads(ladder.ask("bounds"))["rows"]}
+    lower = max(bounds[family.lower_bound][family.measure], family.smallest)
+    best = min((bounds[name] for name in family.constructions
+                if name in bounds and bounds[name]["kind"] in ("exact", "quoted")), key=lambda row: row[family.measure])
+    proven = best[family.measure]
+    first, last = max(lower - 1, family.smallest), min(proven, LARGEST_SIZE)
+    miss = ladder.largest_miss(first, last)
 
-    def order(self) -> float:
-        return float("inf") if self.least_size is None else self.least_size
-
-    def text(self) -> str:
-        return f"> {self.largest_tried}" if self.least_size is None else str(self.least_size)
-
-
-def rows_from(program: str, *arguments: str) -> list[Row]:
-    done = subprocess.run([program, *arguments, "--format", "json"], stdout=subprocess.PIPE, check=True)
-    return json.loads(done.stdout)["rows"]
-
-
-def outcome_of(fits: list[tuple[int, Row]]) -> Outcome:
-    least = min((size for size, row in fits if row["status"] == "ok"), default=None)
-    error = min(row["error_tv"] for size, row in fits if least in (None, size))
-    below = min((row["error_tv"] for size, row in fits if least is not None and size < least), default=None)
-    return Outcome(least, max(size for size, _ in fits), error, below)
-
-
-def outcomes_of(rows: list[Row]) -> dict[Problem, Outcome]:
-    fits = defaultdict(list)
-    # A case that a later build measured again counts once.
-    for row in {row["case_id"]: row for row in rows}.values():
-        if row["error_tv"] is None:
-            sys.exit(f"{row['construction']} at k = {row['k']}, n = {row['n']} is {row['status']}: {row['message']}")
-        family, size = row["construction"].split(":")[:2]
-        seed = None if row["target"] == "parity" else row["seed"]
-        fits[Problem(family, row["k"], row["n"], row["target"], seed)].append((int(size), row))
-    return {problem: outcome_of(each) for problem, each in fits.items()}
+    fewest = f"**{miss.size + 1 if miss else first}**"
+    if miss and miss.size == last:
+        fewest = f"the fitter fails at {proven}" if last == proven else f"> {last}"
+    elif not miss and first < lower:
+        fewest = "the search fails below the bound"
+    evidence = ["-"] * 3
+    if miss:
+        name = ladder.name(miss.size)
+        shutil.copyfile(miss.target, out / f"{name}.h5")
+        evidence = [f"[{family.name}:{miss.size}](../results/tightness/{name}.h5)",
+                    f"{miss.figures['error_kl'] / math.log(2):.3g}", f"{miss.figures['error_tv']:.2g}"]
+    return [ladder.k, ladder.n, lower, fewest, f"{proven} (`{best['name']}`)", *evidence]
 
 
-def fitted_cells(outcomes: dict[Problem, Outcome], family: str, k: int, n: int) -> list[str]:
-    here = {problem: outcome for problem, outcome in outcomes.items() if problem[:3] == (family, k, n)}
-    random = sorted((outcome for problem, outcome in here.items() if problem.target != "parity"), key=Outcome.order)
-    median = random[len(random) // 2]
-    parity = here[Problem(family, k, n, "parity", None)]
-    remark = f" (best error {parity.error:.2g})" if parity.least_size is None else ""
-    return [f"{random[0].text()}, {median.text()}, {random[-1].text()}", parity.text() + remark]
-
-
-def markdown(title: str, headings: list[str], rows: Iterable[list[str]]) -> str:
-    lines = [headings, ["---:"] * len(headings), *rows]
-    return f"## {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
-
-
-def comparison(program: str, outcomes: dict[Problem, Outcome], family: str, title: str, measure: str,
-               bound_names: dict[str, str]) -> str:
-    rows = []
-    for k, n in sorted({(problem.k, problem.n) for problem in outcomes if problem.family == family}):
-        bounds = {row["name"]: row[measure] for row in rows_from(program, "bounds", "--k", str(k), "--n", str(n))}
-        known = [str(bounds.get(name, "-")) for name in bound_names.values()]
-        rows.append([str(k), str(n), *fitted_cells(outcomes, family, k, n), *known])
-    return markdown(title, ["k", "n", "fitted: random", "fitted: parity", *bound_names], rows)
-
-
-def write_outcomes(path: Path, outcomes: dict[Problem, Outcome]) -> None:
-    with path.open("w", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(Problem._fields + Outcome._fields)
-        for problem, outcome in outcomes.items():
-            writer.writerow([*problem, *(f"{value:.3g}" if isinstance(value, float) else value for value in outcome)])
-
-
-def describe_run(rows: list[Row]) -> str:
-    run = rows[-1]
-    fits = len({row["case_id"] for row in rows})
-    return (f"Made by `bench/studies/tightness.py` from {fits} fits to a tolerance of {run['tolerance']}, at commit "
-            f"{run['commit'][:12] or 'unknown'} on {run['cpu']} ({run['simd_target']}).\n")
+def publish(out: Path, tables: str) -> None:
+    for old in (ROOT / "results/tightness").glob("*.h5"):
+        old.unlink()
+    for target in out.glob("*.h5"):
+        shutil.copy(target, ROOT / "results/tightness")
+    page = ROOT / "docs/tightness.md"
+    page.write_text(re.sub(r"(?s)(?<=<!-- tables -->\n).*(?=<!-- end of tables -->)", lambda _: tables + "\n",
+                           page.read_text()))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", nargs="?", type=Path, default=ROOT / "build/studies/tightness",
-                        help="the folder for results.h5, tables.md and least-sizes.csv (default: %(default)s)")
-    parser.add_argument("--study", type=Path, default=ROOT / "bench/studies/tightness.toml",
-                        help="a study file of the same form (default: %(default)s)")
+                        help="the folder for tables.md and the hardest targets (default: %(default)s)")
+    parser.add_argument("--bits", type=int, choices=range(2, 6), default=5, help="the largest k + n (default: 5)")
+    parser.add_argument("--publish", action="store_true", help="also update docs/tightness.md and results/tightness")
     options = parser.parse_args()
     program = find_program()
-    options.out.mkdir(parents=True, exist_ok=True)
-    results = str(options.out / "results.h5")
-    subprocess.run([program, "run", options.study, "--out", results], stdout=subprocess.DEVNULL, check=True)
+    # Another build may fit differently, so it starts afresh.
+    work = options.out / hashlib.sha256(Path(shutil.which(program) or program).read_bytes()).hexdigest()[:12]
+    work.mkdir(parents=True, exist_ok=True)
+    for old in options.out.glob("*-k[0-9]-n[0-9].h5"):
+        old.unlink()
 
-    rows = rows_from(program, "export", results, "--columns", COLUMNS)
-    outcomes = outcomes_of(rows)
-    text = "\n".join([
-        describe_run(rows),
-        NOTES,
-        comparison(program, outcomes, "shallow", "Hidden units of a shallow network", "hidden_units",
-                   {"Proposition 5": "shallow-trainable", "Theorem 8": "montufar-trainable",
-                    "Proposition 5, fixed outputs": "shallow-fixed", "Theorem 6": "montufar-fixed"}),
-        comparison(program, outcomes, "dbn", "Layers of a DBN", "layers",
-                   {"counting bound": "narrow-depth", "`gray`": "gray"}),
-    ])
-    (options.out / "tables.md").write_text(text)
-    write_outcomes(options.out / "least-sizes.csv", outcomes)
-    print(text, end="")
+    shapes = [(k, n) for k in range(options.bits) for n in range(1, options.bits - k + 1) if k + n > 1]
+    head = ["k", "n", "lower bound", "no hard target", "best construction", "hard for", "KL, bits", "TV"]
+    tables = "".join(
+        table(family.title, head, [study_line(Ladder(program, work, family, k, n), options.out) for k, n in shapes])
+        for family in FAMILIES)
+    (options.out / "tables.md").write_text(tables)
+    if options.publish:
+        publish(options.out, tables)
+    print(tables, end="")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,13 @@
 """Fitted architectures in `run`, and the two studies that use them, on small stand-ins."""
 
-import csv
 import json
+import math
 import os
+import re
 import subprocess
 import sys
+
+import pytest
 
 
 def exported(beliefbench, path):
@@ -33,41 +36,50 @@ def test_run_and_fit_find_the_same_network(beliefbench, tmp_path):
         assert "validation chose weight decay" in row["message"]
 
 
-def test_tightness_sets_least_sizes_beside_the_bounds(program, repository, tmp_path):
-    (tmp_path / "small.toml").write_text("""
-        tolerance = 1e-3
-        target = ["dirichlet", "parity"]
-        n = 2
-        [[grid]]
-        k = 1
-        construction = ["shallow:0", "shallow:1", "shallow:3"]
-        [[grid]]
-        k = 0
-        construction = "shallow:0"
-        [[grid]]
-        k = 0
-        construction = "dbn:2"
+def run_tightness(program, repository, out):
+    return subprocess.run([sys.executable, repository / "bench/studies/tightness.py", out, "--bits", "2"],
+                          env={**os.environ, "BELIEFBENCH_PROGRAM": str(program)}, check=True, capture_output=True,
+                          text=True)
+
+
+def test_tightness_sets_least_sizes_beside_the_bounds_and_resumes(program, repository, tmp_path):
+    first = run_tightness(program, repository, tmp_path)
+    assert "| 0 | 2 | 1 | **1** | 1 (`rbm`) | [rbm:0](../results/tightness/rbm0-k0-n2.h5) | 1 | 0.5 |" in first.stdout
+    next(tmp_path.glob("*/rbm1-k1-n1.json")).unlink()
+    second = run_tightness(program, repository, tmp_path)
+    assert second.stderr.split() == ["rbm1-k1-n1"]
+    assert second.stdout == first.stdout == (tmp_path / "tables.md").read_text()
+    assert (tmp_path / "rbm0-k0-n2.h5").exists()
+
+
+def test_tightness_blames_the_fitter_at_a_size_that_is_proven(program, repository, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(repository / "bench/studies")
+    from tightness import FAMILIES, Ladder, study_line
+
+    feeble = tmp_path / "feeble"
+    feeble.write_text(f"""#!/bin/sh
+        case $1 in fit | hardest) set -- "$@" --iterations 1 ;; esac
+        exec "{program}" "$@"
     """)
-    subprocess.run([sys.executable, repository / "bench/studies/tightness.py", "out", "--study", "small.toml"],
-                   cwd=tmp_path, env={**os.environ, "BELIEFBENCH_PROGRAM": str(program)}, check=True)
-    tables = (tmp_path / "out/tables.md").read_text()
-    assert "| 0 | 2 | > 0, > 0, > 0 | > 0 (best error 0.5) | 1 | 1 | 3 | 3 |" in tables
-    assert "evidence, not proof" in tables
-    with open(tmp_path / "out/least-sizes.csv") as file:
-        sizes = {(row["family"], row["k"], row["target"]): row["least_size"] for row in csv.DictReader(file)}
-    assert sizes["shallow", "1", "parity"] == "3"
-    assert sizes["dbn", "0", "dirichlet"] == "2"
+    feeble.chmod(0o755)
+    line = study_line(Ladder(str(feeble), tmp_path, FAMILIES[1], k=0, n=2), tmp_path)
+    assert line[:5] == [0, 2, 1, "the fitter fails at 1", "1 (`rbm`)"]
 
 
-def test_the_shipped_studies_are_valid(beliefbench, repository, tmp_path):
-    def planned(name, flags=""):
-        study = repository / f"bench/studies/{name}.toml"
-        return json.loads(beliefbench(f"run --dry-run --format json {flags}", study).stdout)["rows"]
+def test_the_kept_targets_are_those_of_the_tables(beliefbench, repository):
+    lines = re.findall(r"\[(\w+:\d+)\]\(\.\./results/tightness/(.*?)\) \| (.*?) \|",
+                       (repository / "docs/tightness.md").read_text())
+    assert {name for _, name, _ in lines} == {path.name for path in (repository / "results/tightness").iterdir()}
+    for architecture, name, bits in [line for line in lines if line[1].endswith("-k0-n3.h5")]:
+        fitted = beliefbench(f"fit --architecture {architecture} --out net.h5 --format json --target",
+                             repository / "results/tightness" / name)
+        assert json.loads(fitted.stdout)["error_kl"] / math.log(2) == pytest.approx(float(bits), rel=0.01)
 
-    sizes = {(row["k"], row["n"]) for row in planned("tightness") if row["construction"] == "shallow:12"}
-    assert sizes == {(k, n) for k in range(5) for n in range(1, 6 - k)}
+
+def test_the_nltcs_study_is_valid(beliefbench, repository, tmp_path):
     write_samples(tmp_path, 16)
-    cases = planned("nltcs-budgets", "--target nltcs.train.data --validation nltcs.valid.data")
+    flags = "--dry-run --format json --target nltcs.train.data --validation nltcs.valid.data"
+    cases = json.loads(beliefbench(f"run {flags}", repository / "bench/studies/nltcs-budgets.toml").stdout)["rows"]
     assert {row["construction"] for row in cases if row["plan"] != "run"} == {"shallow:32"}
 
 
