@@ -3,6 +3,7 @@
 #include <cmath>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "beliefbench/numerics/parallel.hpp"
 #include "evaluation/networks.hpp"
@@ -21,6 +22,25 @@ void damage(StoredNetwork& network, Random& random) {
     const std::span<double> values = count == 0 ? network.layers().biases() : network.layers().weights();
     values[random.below(values.size())] += 30 * random.normal();
   }
+}
+
+/// The same kernel, with 140 more units in each hidden layer. They copy or negate others, and only they hear them.
+StoredNetwork padded(const StoredNetwork& narrow, Random& random) {
+  std::vector<std::size_t> widths;
+  for (std::size_t level = 0; level <= narrow.depth(); ++level)
+    widths.push_back(narrow.width(level) + (level % narrow.depth() == 0 ? 0 : 140));
+  StoredNetwork wide(narrow.k(), narrow.n(), std::nullopt, widths);
+  for (std::size_t position = 0; position < narrow.depth(); ++position) {
+    const Layer from = narrow.layers()[position];
+    const MutableLayer layer = wide.layers().edit(position);
+    std::ranges::copy(from.biases, layer.biases.begin());
+    for (std::size_t unit = 0; unit < from.units; ++unit) std::ranges::copy(from.row(unit), layer.row(unit).begin());
+    for (std::size_t unit = from.units; unit < layer.units; ++unit) {
+      layer.biases[unit] = random.below(4) == 0 ? 100 : -100;
+      layer.row(unit)[random.below(layer.inputs)] = -2 * layer.biases[unit];
+    }
+  }
+  return shuffled(wide, random);
 }
 
 void require_support_agrees(const Network& network, Method yardstick) {
@@ -75,6 +95,30 @@ TEST_CASE("support agrees with the reference on random circuits of gates, copies
     }
     require_support_agrees(network, Method::kReference);
   }
+}
+
+TEST_CASE("support agrees with the reference where states have several words") {
+  Random random(25);
+  for (const double scale : {0.1, 0.26, 0.42}) {
+    StoredNetwork narrow = blunt_lookup("lookup:7", 1, 4, scale);
+    damage(narrow, random);
+    const Evaluation reference = evaluate(narrow, {Method::kReference});
+    const StoredNetwork wide = padded(narrow, random);
+    for (const double resolution : {1e-12, 1e-6, 1e-2})
+      require_within_bound(evaluate(wide, {Method::kSupport, resolution}), reference, resolution);
+  }
+}
+
+TEST_CASE("support needs no memory in the square of a layer's width") {
+  // Each unit negates the input. A key for each of them would take 128 GiB.
+  constexpr std::size_t kWidth = 1 << 20;
+  StoredNetwork network(1, 1, std::nullopt, {1, kWidth, 1});
+  std::ranges::fill(network.layers().edit(0).weights, -200);
+  std::ranges::fill(network.layers().edit(0).biases, 100);
+  std::ranges::fill(network.layers().edit(1).weights, 1.0 / kWidth);
+  const Evaluation result = evaluate(network, {Method::kSupport, 1e-12, 1e9});
+  CHECK(std::abs(result.kernel.row(0)[1] - 1 / (1 + std::exp(-1.0))) < 1e-14);
+  CHECK(std::abs(result.kernel.row(1)[1] - 0.5) < 1e-14);
 }
 
 TEST_CASE("support keeps a small weight beside huge ones that cancel") {

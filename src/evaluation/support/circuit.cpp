@@ -74,7 +74,8 @@ Circuit::Node Circuit::add_unit(CompensatedSum bias, std::span<const double> wei
 }
 
 bool Circuit::append(const Layer& layer) {
-  // An end of a range takes at most 4 roundings besides one for each input.
+  // A margin takes one rounding for each input, in the bias or in the two sums, and 4 more. The 1e-6 covers their
+  // products. A logit has inputs + 1 terms, so its CompensatedSum is within 2 roundings^2 of the row.
   const double roundings = static_cast<double>(layer.inputs + 4) * kRounding;
   const double doubt = roundings * largest_row(layer);
   if (!(doubt < 1)) return false;

@@ -23,18 +23,15 @@ struct CompensatedSum {
     rest += (sum - (next - taken)) + (term - taken);
     sum = next;
   }
-  void add(const CompensatedSum& other) {
-    add(other.sum);
-    rest += other.rest;
-  }
 };
 
 /// What a run of layers does to a group of states, with only the units that are in doubt there.
 ///
 /// Each unit becomes a node: off, on, a bit of the state, or a gate, which is a random unit on earlier nodes. A unit's
 /// logit lies between its bias plus its negative weights and its bias plus its positive ones, with the weights of nodes
-/// that are on moved into the bias. If that range is beyond the saturation, the unit is off or on. If it is so for each
-/// value of its strongest input, the unit is that input's node. A gate that no output depends on is summed out, which
+/// that are on moved into the bias. If that range is beyond the saturation, the unit is off or on. Its largest weight w
+/// lowers the top of the range by w where that input is off, and lifts the bottom by w where it is on. If both are then
+/// beyond the saturation, the unit is that input's node. A gate that no output depends on is summed out, which
 /// is exact.
 ///
 /// Let the circuit and the network use the same random numbers. They agree until a unit that was replaced errs. While

@@ -26,13 +26,15 @@ Expander::Expander(const Circuit& circuit, double units, StateList& outcomes, st
       outcomes_(outcomes),
       has_room_(std::move(has_room)),
       columns_(circuit.nodes()),
-      output_masks_(circuit.nodes() * outcomes.words()),
+      output_bits_(circuit.nodes()),
       heard_bits_(StateList::words_for(circuit.first_gate() - Circuit::kFirstBit)),
-      logits_(circuit.gates().size()) {
+      logits_(circuit.gates().size()),
+      keys_(outcomes.words()) {
   lay_out_weights();
   lay_out_outputs();
   for (std::size_t bit = 0; Circuit::kFirstBit + bit < circuit.first_gate(); ++bit) {
-    if (columns_[Circuit::kFirstBit + bit].kept_until > 0) heard_bits_[bit / 64] |= unit_mask(bit % 64);
+    const std::size_t node = Circuit::kFirstBit + bit;
+    if (columns_[node].end > 0 || output_bits_[node].mask != 0) heard_bits_[bit / 64] |= unit_mask(bit % 64);
   }
 }
 
@@ -68,10 +70,29 @@ void Expander::lay_out_weights() {
 
 void Expander::lay_out_outputs() {
   const std::span<const Node> outputs = circuit_.outputs();
-  for (Column& column : columns_) column.kept_until = column.end;
   for (std::size_t bit = 0; bit < outputs.size(); ++bit) {
-    output_masks_[outputs[bit] * outcomes_.words() + bit / 64] |= unit_mask(bit % 64);
-    columns_[outputs[bit]].kept_until = std::numeric_limits<std::uint32_t>::max();
+    const auto word = static_cast<std::uint32_t>(bit / 64);
+    OutputBits bits = output_bits_[outputs[bit]];
+    if (bits.mask != 0 && bits.word != word) {
+      output_bits_.push_back(bits);
+      bits = {.next = static_cast<std::uint32_t>(output_bits_.size() - 1)};
+    }
+    output_bits_[outputs[bit]] = {bits.mask | unit_mask(bit % 64), word, bits.next};
+  }
+}
+
+inline void Expander::toggle_outputs(std::span<const Node> nodes, std::size_t key) {
+  if (outcomes_.words() == 1) {
+    std::uint64_t bits = keys_[key];
+    for (const Node node : nodes) bits ^= output_bits_[node].mask;
+    keys_[key] = bits;
+    return;
+  }
+  for (std::uint32_t place : nodes) {
+    do {
+      keys_[key + output_bits_[place].word] ^= output_bits_[place].mask;
+      place = output_bits_[place].next;
+    } while (place != 0);
   }
 }
 
@@ -81,9 +102,12 @@ double Expander::expand(StateList::Key state, double mass, double share) {
     for (std::uint64_t rest = state[word] & heard_bits_[word]; rest != 0; rest &= rest - 1)
       on_.push_back(static_cast<Node>(Circuit::kFirstBit + 64 * word + std::countr_zero(rest)));
   }
+  std::fill_n(keys_.begin(), outcomes_.words(), 0);
+  toggle_outputs({&Circuit::kOn, 1}, 0);
+  toggle_outputs(on_, 0);
   saturation_ = std::max(0.0, log_upper_bound(8 * units_ * mass / share)) + circuit_.doubt();
   nearest_ = std::numeric_limits<double>::infinity();
-  const double cut = follow({0, 0, 0, 0, mass, share / 2});
+  const double cut = follow({0, 0, 0, 0, 0, mass, share / 2});
   const double settled = static_cast<double>(logits_.size()) * std::exp(circuit_.doubt() - nearest_);
   return cut + 2 * mass * (settled + circuit_.leak());
 }
@@ -123,13 +147,20 @@ double Expander::branch(Path& path) {
     if (index == end) break;
     const SoftGate gate = soft[index];
     const std::size_t first_on = on_.size();
-    for (std::size_t place = path.first_on; place < first_on; ++place) {
-      if (on_[place] != gate.node) on_.push_back(on_[place]);
+    if (path.next_level + 1 < levels_.size()) {
+      for (std::size_t place = path.first_on; place < first_on; ++place) {
+        if (on_[place] != gate.node) on_.push_back(on_[place]);
+      }
+      if (!gate.is_likely_on) on_.push_back(gate.node);
     }
-    if (!gate.is_likely_on) on_.push_back(gate.node);
+    const std::size_t words = outcomes_.words();
+    const std::size_t key = path.key + words;
+    if (keys_.size() == key) keys_.resize(key + words);
+    for (std::size_t word = 0; word < words; ++word) keys_[key + word] = keys_[path.key + word];
+    toggle_outputs({&gate.node, 1}, key);
     const double turn = mass * gate.turns;
     const double allowance = even_share + path.allowance / 2 * (turn / path.mass);
-    cut += follow({path.next_level, first_on, index + 1, path.factors, turn, allowance});
+    cut += follow({path.next_level, key, first_on, index + 1, path.factors, turn, allowance});
     on_.resize(first_on);
     mass *= gate.stays;
   }
@@ -147,7 +178,7 @@ void Expander::enter_level(Path& path) {
   for (std::size_t gate = begin; gate < end; ++gate) logits[gate] = biases_[gate];
   // Now and then nodes that no longer matter are forgotten, or a deep circuit would cost its depth squared.
   if (path.next_level % 8 == 0) {
-    const auto is_spent = [&](Node node) { return columns_[node].kept_until <= begin; };
+    const auto is_spent = [&](Node node) { return columns_[node].end <= begin; };
     on_.erase(std::remove_if(on_.begin() + static_cast<std::ptrdiff_t>(path.first_on), on_.end(), is_spent), on_.end());
   }
   const std::size_t end_on = on_.size();
@@ -166,7 +197,7 @@ void Expander::enter_level(Path& path) {
     double highest = -std::numeric_limits<double>::infinity();
     for (; gate < end && logits[gate] <= off_below; ++gate) highest = std::max(highest, logits[gate]);
     nearest_ = std::min(nearest_, -highest);
-    if (gate == end) return;
+    if (gate == end) break;
     if (logits[gate] >= saturation_) {
       nearest_ = std::min(nearest_, logits[gate]);
       on_.push_back(circuit_.first_gate() + gate);
@@ -178,29 +209,29 @@ void Expander::enter_level(Path& path) {
     if (soft_.back().is_likely_on) on_.push_back(soft_.back().node);
     ++path.factors;
   }
+  toggle_outputs(std::span(on_).subspan(end_on), path.key);
 }
 
-UnitOdds Expander::odds_of(std::uint32_t gate, std::span<const Node> on) const {
+inline UnitOdds Expander::odds_of(std::uint32_t gate, std::span<const Node> on) {
   CompensatedSum logit = circuit_.gates()[gate].bias;
   for (const Node node : on) {
     const Column& column = columns_[node];
     if (gate - column.first >= column.end - column.first) continue;
     const std::size_t place = column.place + (gate - column.first);
-    logit.add({weights_[place], rests_.empty() ? 0 : rests_[place]});
+    logit.add(weights_[place]);
+    if (!rests_.empty()) logit.rest += rests_[place];
   }
+  if (logit.sum == last_logit_.sum && logit.rest == last_logit_.rest) return last_odds_;
+  last_logit_ = logit;
   // After cancellation the rest can be the larger.
   CompensatedSum exact{logit.sum};
   exact.add(logit.rest);
-  return precise_odds(exact.sum, exact.rest);
+  return last_odds_ = precise_odds(exact.sum, exact.rest);
 }
 
 void Expander::emit(const Path& path) {
   const std::span<std::uint64_t> key = outcomes_.add(path.mass);
-  for (std::size_t word = 0; word < key.size(); ++word) {
-    std::uint64_t bits = output_masks_[Circuit::kOn * key.size() + word];
-    for (const Node node : std::span(on_).subspan(path.first_on)) bits |= output_masks_[node * key.size() + word];
-    key[word] = bits;
-  }
+  for (std::size_t word = 0; word < key.size(); ++word) key[word] = keys_[path.key + word];
   most_factors_ = std::max(most_factors_, path.factors);
   constexpr std::size_t kOutcomesBetweenChecks = 512;
   if (outcomes_.size() % kOutcomesBetweenChecks == 0) is_stopped_ = !has_room_();

@@ -19,7 +19,8 @@ namespace beliefbench::evaluation {
 /// 1. A gate whose unlikely outcome has probability p, with m p under s / (8 U), is settled at its likely one. That
 ///    moves mass from one outcome to another, which counts at both. A path meets each gate once, and the paths' masses
 ///    sum to at most m, so the settled gates change the list by at most 2 m (gates) (the largest p). The circuit's leak
-///    changes it by 2 m leak, for the same reason. If a unit leaks at most s / (8 U m), the two are under s / 4.
+///    changes it by 2 m leak, for the same reason. If a unit leaks at most s / (8 U m), the two are under s / 4,
+///    since each of the U units is a gate or was replaced, never both.
 /// 2. The other gates are branched on, and branches that weigh at most s / 2 together are cut off.
 ///
 /// An outcome's mass is a product of odds, so its rounding is relative: that of the odds and of the logit, and one
@@ -43,8 +44,13 @@ class Expander {
     std::uint32_t first = 0;
     std::uint32_t end = 0;
     std::size_t place = 0;
-    /// The gate from which on it does not matter.
-    std::uint32_t kept_until = 0;
+  };
+
+  /// The outputs that a node is, in one word of a key. Those in other words follow from `next`, unless it is 0.
+  struct OutputBits {
+    std::uint64_t mask = 0;
+    std::uint32_t word = 0;
+    std::uint32_t next = 0;
   };
 
   struct SoftGate {
@@ -54,9 +60,11 @@ class Expander {
     double turns;
   };
 
-  /// Its nodes that are on, and the gates of its level that it has yet to branch on, are at the ends of on_ and soft_.
+  /// Its outputs so far and its nodes that are on start at these places of keys_ and on_. The gates of its level that
+  /// it has yet to branch on are at the end of soft_.
   struct Path {
     std::size_t next_level;
+    std::size_t key;
     std::size_t first_on;
     std::size_t first_soft;
     std::size_t factors;
@@ -69,7 +77,8 @@ class Expander {
   double follow(Path path);
   double branch(Path& path);
   void enter_level(Path& path);
-  UnitOdds odds_of(std::uint32_t gate, std::span<const Node> on) const;
+  UnitOdds odds_of(std::uint32_t gate, std::span<const Node> on);
+  void toggle_outputs(std::span<const Node> nodes, std::size_t key);
   void emit(const Path& path);
 
   const Circuit& circuit_;
@@ -84,14 +93,17 @@ class Expander {
   std::vector<double> weights_;
   /// Two copies of a node can feed one gate. These are what the sums of their weights rounded away.
   std::vector<double> rests_;
-  /// For each node, a key with the outputs that it is.
-  std::vector<std::uint64_t> output_masks_;
+  std::vector<OutputBits> output_bits_;
   std::vector<std::uint64_t> heard_bits_;
   std::vector<double> biases_;
 
   std::vector<double> logits_;
+  std::vector<std::uint64_t> keys_;
   std::vector<Node> on_;
   std::vector<SoftGate> soft_;
+  /// Gates side by side often have one logit.
+  CompensatedSum last_logit_;
+  UnitOdds last_odds_{0.5, 0.5};
   double saturation_ = 0;
   double nearest_ = 0;
   std::size_t most_factors_ = 0;

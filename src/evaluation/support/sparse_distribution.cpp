@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <utility>
@@ -17,6 +18,11 @@ constexpr std::size_t kLeastStatesATask = 512;
 constexpr std::size_t kSplitTasks = 128;
 // The circuits of one round of splits may be this many times the first.
 constexpr double kMostCircuits = 4;
+// One task with more shows early that a run of several layers is too long.
+constexpr double kOutcomesAStateOfATask = 32;
+// A task narrows and lays out copies of its circuit. No more tasks run at once than fit in this part of the memory.
+constexpr double kCircuitsATask = 3;
+constexpr double kShareOfTasks = 1.0 / 8;
 
 /// Amounts by input, from one task.
 class Tally {
@@ -106,11 +112,20 @@ std::vector<StateGroup> tasks_of(StateList& list, Circuit circuit) {
   return tasks;
 }
 
+/// How many tasks a thread takes in a row, so that not too many run at once.
+std::size_t tasks_in_a_row(const std::vector<StateGroup>& tasks, double bytes) {
+  double largest = 0;
+  for (const StateGroup& task : tasks) largest = std::max(largest, task.circuit->bytes());
+  const double at_once = std::max(1.0, std::floor(kShareOfTasks * bytes / (kCircuitsATask * largest + 1)));
+  return block_count(tasks.size(), static_cast<std::size_t>(std::min(at_once, static_cast<double>(tasks.size()))));
+}
+
 /// What the tasks of one run of layers share.
 struct LayerRun {
   double units;
   double allowance;
   std::span<const double> counts;
+  double most_outcomes_a_state;
   std::atomic<std::int64_t> outcomes_left;
 };
 
@@ -125,6 +140,8 @@ struct GroupTask {
 
   bool has_room() {
     checkpoint();
+    const auto weight = static_cast<double>(std::max(states.size(), kLeastStatesATask));
+    if (static_cast<double>(outcomes.size()) > run.most_outcomes_a_state * weight) run.outcomes_left = -1;
     const auto added = static_cast<std::int64_t>(outcomes.size() - std::exchange(booked, outcomes.size()));
     return (run.outcomes_left -= added) >= 0;
   }
@@ -148,10 +165,11 @@ struct GroupTask {
 
 }  // namespace
 
-SparseDistribution::SparseDistribution(std::size_t input_bits, std::size_t widest, double allowance)
+SparseDistribution::SparseDistribution(std::size_t input_bits, std::size_t widest, double allowance, double bytes)
     : input_bits_(input_bits),
       widest_(widest),
       allowance_(allowance),
+      bytes_(bytes),
       counts_(state_count(static_cast<int>(input_bits))),
       errors_(counts_.size()) {}
 
@@ -166,32 +184,37 @@ Circuit SparseDistribution::start_circuit(std::size_t width) const {
   return {input_bits_, width, allowance_ / (16 * static_cast<double>(widest_))};
 }
 
-double SparseDistribution::affordable_outcomes(const Circuit& circuit, double bytes) const {
+double SparseDistribution::affordable_outcomes(const Circuit& circuit) const {
   const auto entry_bytes = [](std::size_t words) { return 8 * static_cast<double>(words + 1); };
   // The list and the tasks' copies; a round's circuits, and those that it splits.
   const double held =
       2 * static_cast<double>(size()) * entry_bytes(list_.words()) + 1.5 * kMostCircuits * circuit.bytes();
   // An outcome is in a vector that has grown and then in the new list, or in the tables that merge it.
-  return std::max(0.0, bytes - held) / (3 * entry_bytes(StateList::words_for(circuit.outputs().size())) + 32);
+  return std::max(0.0, (1 - kShareOfTasks) * bytes_ - held) /
+         (3 * entry_bytes(StateList::words_for(circuit.outputs().size())) + 32);
 }
 
 std::optional<std::size_t> SparseDistribution::apply(Circuit circuit, std::size_t layers, double most_outcomes) {
   const std::size_t inputs = errors_.size();
   const StateList no_outcomes(circuit.outputs().size());
   const auto room = static_cast<std::int64_t>(most_outcomes);
-  LayerRun run{static_cast<double>(layers * widest_), static_cast<double>(layers) * allowance_, counts_, room};
+  const double most_a_state = layers > 1 ? kOutcomesAStateOfATask : most_outcomes;
+  LayerRun run{static_cast<double>(layers * widest_), static_cast<double>(layers) * allowance_, counts_, most_a_state,
+               room};
   std::vector<StateGroup> groups = tasks_of(list_, std::move(circuit));
   std::vector<StateList> parts(groups.size(), no_outcomes);
   std::vector<Tally> lost(groups.size(), Tally(inputs));
   std::vector<double> relative(groups.size());
-  parallel_for(groups.size(), [&](std::size_t index) {
-    StateGroup& group = groups[index];
-    GroupTask task{run, StateList(list_, group.begin, group.end), no_outcomes, Tally(inputs)};
-    task.expand({std::move(group.circuit), 0, group.size()});
-    task.has_room();
-    parts[index] = std::move(task.outcomes);
-    lost[index] = std::move(task.lost);
-    relative[index] = task.relative;
+  parallel_blocks(groups.size(), tasks_in_a_row(groups, bytes_), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t index = begin; index < end; ++index) {
+      StateGroup& group = groups[index];
+      GroupTask task{run, StateList(list_, group.begin, group.end), no_outcomes, Tally(inputs)};
+      task.expand({std::move(group.circuit), 0, group.size()});
+      task.has_room();
+      parts[index] = std::move(task.outcomes);
+      lost[index] = std::move(task.lost);
+      relative[index] = task.relative;
+    }
   });
   if (run.outcomes_left < 0) return std::nullopt;
 

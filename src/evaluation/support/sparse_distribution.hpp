@@ -26,18 +26,18 @@ namespace beliefbench::evaluation {
 /// weights, and their outcomes are merged in order, so no bit depends on the threads.
 class SparseDistribution {
  public:
-  /// No layer has more than `widest` units, and each may drop `allowance` of each input.
-  SparseDistribution(std::size_t input_bits, std::size_t widest, double allowance);
+  /// No layer has more than `widest` units, and each may drop `allowance` of each input. It may use `bytes` of memory.
+  SparseDistribution(std::size_t input_bits, std::size_t widest, double allowance, double bytes);
 
   /// Before the first layer, whose inputs fit in one word beside the input.
   void add(State input, State state, double mass);
 
   /// The circuit of no layers, for states of this width.
   Circuit start_circuit(std::size_t width) const;
-  /// The most outcomes that apply() can list in this much memory.
-  double affordable_outcomes(const Circuit& circuit, double bytes) const;
-  /// Returns the number of outcomes before they were merged. If that would be over `most_outcomes`, it returns nothing
-  /// and the distribution stays as it was.
+  /// The most outcomes that apply() has the memory for. It does not depend on the threads.
+  double affordable_outcomes(const Circuit& circuit) const;
+  /// Returns the number of outcomes before they were merged. If that would be over `most_outcomes`, or if several
+  /// layers give one group of states very many, it returns nothing and the distribution stays as it was.
   std::optional<std::size_t> apply(Circuit circuit, std::size_t layers, double most_outcomes);
   /// Into zeros, with a row of 2^width for each input.
   void write(std::span<double> rows) const;
@@ -49,6 +49,7 @@ class SparseDistribution {
   std::size_t input_bits_;
   std::size_t widest_;
   double allowance_;
+  double bytes_;
   StateList list_{1};
   /// Of each input's states.
   std::vector<double> counts_;

@@ -90,7 +90,7 @@ bool pass_down(Job& job, SparseDistribution& states) {
     }
     const std::size_t last = position + layers - 1;
     const double by_work = 2 * needed + meter.left(last) / kSecondsAState;
-    const double by_memory = std::min(states.affordable_outcomes(circuit, job.limits.bytes), 0x1p31);
+    const double by_memory = std::min(states.affordable_outcomes(circuit), 0x1p31);
     const double by_merging = layers > 1 ? kOutcomesAState * static_cast<double>(states.size()) : kNoLimit;
     const std::optional<std::size_t> outcomes =
         states.apply(std::move(circuit), layers, std::min({by_listing, by_work, by_memory, by_merging}));
@@ -120,7 +120,7 @@ bool pass_down(Job& job, SparseDistribution& states) {
 
 std::optional<KernelWithError> evaluate_support(Job& job) {
   if (!is_worth_trying(job)) return std::nullopt;
-  SparseDistribution states(job.network.k(), widest_layer(job.network), job.allowance_per_layer());
+  SparseDistribution states(job.network.k(), widest_layer(job.network), job.allowance_per_layer(), job.limits.bytes);
   for (State y = 0; y < state_count(job.network.k()); ++y) states.add(y, y, 1);
   if (!pass_down(job, states)) return std::nullopt;
   KernelWithError result{Kernel(job.network.k(), job.network.n()), worst_of(states.errors())};
@@ -138,7 +138,7 @@ std::optional<Distribution> joint_by_support(Job& job) {
     return std::nullopt;
   Distribution joint = rbm_distribution(*rbm, true, job.limits);
   job.limits.require_states("the RBM's states", rbm->visible(), kBytesAnRbmState);
-  SparseDistribution states(0, widest, job.allowance_per_layer());
+  SparseDistribution states(0, widest, job.allowance_per_layer(), job.limits.bytes);
   for (State state = 0; state < joint.mass.size(); ++state) states.add(0, state, joint.mass[state]);
   if (!pass_down(job, states)) return std::nullopt;
   joint.mass = zeroed_states(state_count(job.network.k() + job.network.n()));
