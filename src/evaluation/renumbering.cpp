@@ -37,7 +37,8 @@ class Affinities {
   }
 
   /// Gives each unit an input of its own, while there are any: its favourite, unless another unit has more claim to it.
-  void match(std::uint8_t* sources) const {
+  /// If just one unit lost its favourite, as the flag of a jump does, returns the input that was left for it.
+  std::uint8_t match(std::uint8_t* sources) const {
     std::array<std::uint8_t, kMostUnits> owners{};
     owners.fill(kNoSource);
     std::fill_n(sources, layer_.units, kNoSource);
@@ -50,10 +51,14 @@ class Affinities {
       owners[input] = static_cast<std::uint8_t>(unit);
       sources[unit] = static_cast<std::uint8_t>(input);
     }
+    const bool has_flag = layer_.inputs == layer_.units && std::count(sources, sources + layer_.units, kNoSource) == 1;
+    std::uint8_t left = kNoSource;
     for (std::size_t unit = 0, input = 0; unit < layer_.units; ++unit) {
       while (input < layer_.inputs && owners[input] != kNoSource) ++input;
-      if (sources[unit] == kNoSource && input < layer_.inputs) sources[unit] = static_cast<std::uint8_t>(input++);
+      if (sources[unit] == kNoSource && input < layer_.inputs)
+        sources[unit] = left = static_cast<std::uint8_t>(input++);
     }
+    return has_flag ? left : kNoSource;
   }
 
  private:
@@ -118,7 +123,8 @@ bool RenumberedNetwork::can_hold(const Network& network) {
 
 RenumberedNetwork::RenumberedNetwork(const Network& network)
     : network_(network), stride_(widest_level(network)), orders_((network.depth() + 1) * stride_) {
-  order_levels(match_layers());
+  std::vector<std::uint8_t> flags(network.depth());
+  order_levels(match_layers(flags), flags);
   if (const Rbm* original = network.rbm()) {
     Rbm& rbm = rbm_.emplace(*original);
     copy_in_order(original->visible_biases.data(), orders_.data(), rbm.visible_biases);
@@ -127,8 +133,8 @@ RenumberedNetwork::RenumberedNetwork(const Network& network)
   }
 }
 
-// For each layer and unit, the input that it follows.
-std::vector<std::uint8_t> RenumberedNetwork::match_layers() const {
+// For each layer and unit, the input that it follows. `flags` gets what match() returns.
+std::vector<std::uint8_t> RenumberedNetwork::match_layers(std::span<std::uint8_t> flags) const {
   constexpr std::size_t kLayersATask = 256;
   constexpr std::size_t kLayersInCache = 8;
   std::vector<std::uint8_t> sources(network_.depth() * stride_);
@@ -136,7 +142,7 @@ std::vector<std::uint8_t> RenumberedNetwork::match_layers() const {
     for (LayerBuffer buffer; first < end; first += buffer.size()) {
       network_.fill(first, std::min(kLayersInCache, end - first), buffer);
       for (std::size_t index = 0; index < buffer.size(); ++index)
-        Affinities(buffer[index]).match(&sources[(first + index) * stride_]);
+        flags[first + index] = Affinities(buffer[index]).match(&sources[(first + index) * stride_]);
     }
   });
   return sources;
@@ -144,7 +150,7 @@ std::vector<std::uint8_t> RenumberedNetwork::match_layers() const {
 
 // From the outputs upwards, each unit's source takes that unit's place, and what no unit follows comes after. But units
 // that carry the network's inputs along come first, as they do in the inputs' own level.
-void RenumberedNetwork::order_levels(std::span<const std::uint8_t> sources) {
+void RenumberedNetwork::order_levels(std::span<const std::uint8_t> sources, std::span<const std::uint8_t> flags) {
   const std::size_t depth = network_.depth();
   std::vector<std::uint8_t> carriers(network_.rbm() == nullptr ? network_.k() : 0);
   std::iota(carriers.begin(), carriers.end(), 0);
@@ -168,6 +174,9 @@ void RenumberedNetwork::order_levels(std::span<const std::uint8_t> sources) {
     }
     const std::size_t width = network_.width(level);
     for (std::size_t unit = 0; unit < width; ++unit) add(static_cast<std::uint8_t>(unit));
+    // The lazy method wants a flag last. Where a damaged layer has moved it, one layer out of order saves all above it.
+    if (level > 0 && level < depth && flags[level] != kNoSource && width == std::size_t{1} + k() + n())
+      std::iter_swap(std::find(place - width, place, flags[level]), place - 1);
   }
 }
 

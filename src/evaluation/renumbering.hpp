@@ -31,8 +31,8 @@ class RenumberedNetwork final : public Network {
   void write_layers(std::size_t first, LayerBuffer& buffer) const override;
 
  private:
-  std::vector<std::uint8_t> match_layers() const;
-  void order_levels(std::span<const std::uint8_t> sources);
+  std::vector<std::uint8_t> match_layers(std::span<std::uint8_t> flags) const;
+  void order_levels(std::span<const std::uint8_t> sources, std::span<const std::uint8_t> flags);
 
   const Network& network_;
   std::size_t stride_;

@@ -50,6 +50,15 @@ TEST_CASE("a deep network whose units are shuffled is evaluated as the plain one
   }
 }
 
+TEST_CASE("a layer that misleads the renumbering does not cost the layers above it the lazy method") {
+  StoredNetwork network = constructed("sutskever-hinton", 0, 7, std::nullopt);
+  const MutableLayer last = network.layers().edit(network.depth() - 1);
+  for (std::size_t unit = 0; unit < last.units; ++unit) std::swap(last.row(unit).front(), last.row(unit).back());
+  const Evaluation result = evaluate(network);
+  CHECK_THAT(result.method, HasText("lazy"));
+  require_within_bound(result, evaluate(network, {Method::kDense}), 1e-12);
+}
+
 TEST_CASE("renumbering keeps the kernel of any network, however wrong its guess") {
   Random random(12);
   for (int trial = 0; trial < 60; ++trial) {
