@@ -24,7 +24,7 @@ void damage(StoredNetwork& network, Random& random) {
   }
 }
 
-/// The same kernel, with 140 more units in each hidden layer. They copy or negate others, and only they hear them.
+/// The same kernel, with 140 more units in each hidden layer. They copy or negate others, and nothing hears them.
 StoredNetwork padded(const StoredNetwork& narrow, Random& random) {
   std::vector<std::size_t> widths;
   for (std::size_t level = 0; level <= narrow.depth(); ++level)
@@ -37,7 +37,7 @@ StoredNetwork padded(const StoredNetwork& narrow, Random& random) {
     for (std::size_t unit = 0; unit < from.units; ++unit) std::ranges::copy(from.row(unit), layer.row(unit).begin());
     for (std::size_t unit = from.units; unit < layer.units; ++unit) {
       layer.biases[unit] = random.below(4) == 0 ? 100 : -100;
-      layer.row(unit)[random.below(layer.inputs)] = -2 * layer.biases[unit];
+      layer.row(unit)[random.below(from.inputs)] = -2 * layer.biases[unit];
     }
   }
   return shuffled(wide, random);

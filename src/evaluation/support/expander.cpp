@@ -4,21 +4,11 @@
 #include <bit>
 #include <cmath>
 #include <limits>
-#include <numbers>
 #include <utility>
 
 #include "evaluation/logits.hpp"
 
 namespace beliefbench::evaluation {
-
-namespace {
-
-/// From log(x) to 0.06 more: read as a number, a double's bits are its log2, less a sag of at most 0.087.
-double log_upper_bound(double x) {
-  return (static_cast<double>(std::bit_cast<std::int64_t>(x)) * 0x1p-52 - 1023 + 0.087) * std::numbers::ln2;
-}
-
-}  // namespace
 
 Expander::Expander(const Circuit& circuit, double units, StateList& outcomes, std::function<bool()> has_room)
     : circuit_(circuit),
@@ -105,7 +95,7 @@ double Expander::expand(StateList::Key state, double mass, double share) {
   std::fill_n(keys_.begin(), outcomes_.words(), 0);
   toggle_outputs({&Circuit::kOn, 1}, 0);
   toggle_outputs(on_, 0);
-  saturation_ = std::max(0.0, log_upper_bound(8 * units_ * mass / share)) + circuit_.doubt();
+  saturation_ = std::max(0.0, std::log(8 * units_ * mass / share)) + circuit_.doubt();
   nearest_ = std::numeric_limits<double>::infinity();
   const double cut = follow({0, 0, 0, 0, 0, mass, share / 2});
   const double settled = static_cast<double>(logits_.size()) * std::exp(circuit_.doubt() - nearest_);
