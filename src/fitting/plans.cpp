@@ -18,6 +18,8 @@ namespace beliefbench::fitting {
 namespace {
 
 constexpr int kDefaultIterations = 2000;
+// Up to this many units, a start takes milliseconds, and 20 of them often miss a fit that exists.
+constexpr int kMostUnitsOfTinyNetwork = 12;
 
 void check_counts(std::string_view what, KernelShape own, std::span<const double> counts, const Shape& shape) {
   if (own.k != shape.k || own.n != shape.n) {
@@ -63,6 +65,7 @@ SearchPlan default_plan(const Shape& shape, const Kernel& target, const FitOptio
   }
   const double bytes = objective_bytes(shape) + descent_bytes(shape);
   Limits{options.max_bytes}.require(fmt::format("a fit over up to 2^{} states a layer", bits), bytes);
+  const bool is_tiny = shape.k + shape.n + size_of(shape).hidden_units <= kMostUnitsOfTinyNetwork;
 
   return {.shape = shape,
           .make_loss =
@@ -75,7 +78,7 @@ SearchPlan default_plan(const Shape& shape, const Kernel& target, const FitOptio
           // From tiny weights the hidden units hardly differ, and the descent stalls.
           .spread = 1,
           .centred = true,
-          .restarts = 20,
+          .restarts = is_tiny && validation == nullptr ? 100 : 20,
           .iterations = kDefaultIterations,
           .stall_share = 1e-5,
           .weight_decays = validation != nullptr ? std::vector<double>{1e-2, 1e-3, 1e-4, 1e-5, 0} : std::vector{0.0}};

@@ -130,6 +130,7 @@ NetworkSummary fit_network(const NetworkOptions& options) {
   task.add("objective", fitting::objective_name(search.objective));
   task.add("starts", result->starts);
   task.add("starts_at_best", result->starts_at_best);
+  task.add("cut_short_by", result->cut_short_by == SearchLimit::kNone ? "none" : name_of(result->cut_short_by));
   task.add("restart", result->restart);
   task.add("iteration", result->iteration);
   task.add("weight_decay", result->weight_decay);

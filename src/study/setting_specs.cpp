@@ -61,7 +61,8 @@ std::vector<SettingSpec> declared_settings() {
   add("objective", kFit, any_text, "",
       "What to minimise: kl, the mean KL over inputs, or tv, the worst input's total variation (default: kl)");
   add("restarts", kFit, integers(1, fitting::kMaxRestarts), "",
-      "The number of starts (default: 20; 4 on wide samples; or 1 from a network, to which the others add noise)");
+      "The number of starts (default: 20; 100 for up to 12 units without validation; 4 on wide samples; or 1 from a "
+      "network, to which the others add noise)");
   add("iterations", kFit | kHardest, integers(1, fitting::kMaxIterations), "",
       "The most steps of L-BFGS from one start (default: 2000)");
   add("weight-decay", kFit, reals, "",

@@ -32,13 +32,13 @@ TEST_CASE("fit saves a network in which eval finds the same error") {
   CHECK(printed(sandbox.run("fit --architecture shallow:1" + rest), "error_tv") > 0.2);
   const CommandResult by_tv = sandbox.run("fit --architecture shallow:1 --objective tv" + rest);
   CHECK(printed(by_tv, "error_tv") == Approx(0.4142).margin(1e-4));
-  CHECK(printed(by_tv, "starts") == 20);
+  CHECK(printed(by_tv, "starts") == 100);
   CHECK(printed(by_tv, "starts_at_best") > 5);
-  CHECK_THAT(sandbox.run("fit --architecture shallow:1:objective=tv --format json" + rest).out,
-             HasText(R"("objective": "tv")"));
+  CHECK_THAT(sandbox.run("fit --architecture shallow:1:objective=tv --iterations 2 --format json" + rest).out,
+             HasText(R"("objective": "tv")") && HasText(R"("cut_short_by": "iterations")"));
   const CommandResult fitted = sandbox.run("fit --architecture shallow:3" + rest);
   CHECK(printed(fitted, "error_tv") < 1e-4);
-  CHECK_THAT(fitted.err, HasText("0/20 trials"));
+  CHECK_THAT(fitted.err, HasText("0/100 trials"));
   CHECK(printed(sandbox.run("eval net.h5 --target parity"), "error_tv") == printed(fitted, "error_tv"));
 }
 

@@ -81,15 +81,29 @@ TEST_CASE("each objective wins by its own measure") {
 TEST_CASE("varied starts find the rare optimum of twelve states, and few of them do") {
   Kernel target(0, 4);
   for (const State x : {0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 13, 14}) target(0, x) = 1.0 / 12;
-  FitOptions options = with_effort(200, 1000);
-  const FitResult first = fit("rbm:3", target, options);
-  CHECK(error_of(first.network, target).tv < 1e-6);
-  CHECK(first.starts == first.restart + 1);
-  CHECK(first.starts_at_best == 1);
+  FitOptions options;
+  int most_starts = 0;
+  for (options.seed = 1; options.seed <= 10; ++options.seed) {
+    const FitResult first = fit("rbm:3", target, options);
+    CHECK(error_of(first.network, target).tv < 1e-6);
+    CHECK(first.starts == first.restart + 1);
+    most_starts = std::max(most_starts, first.starts);
+  }
+  CHECK(most_starts > 20);
+  options = with_effort(200, 1000);
   options.tolerance = 0;
   const FitResult all = fit("rbm:3", target, options);
   CHECK(all.starts == 200);
   CHECK((all.starts_at_best > 1 && all.starts_at_best < 50));
+}
+
+TEST_CASE("only a tiny network without validation has 100 starts by default") {
+  const Kernel target = generate_target("dirichlet", 1, 3, 1);
+  CHECK(fit("rbm:8:iterations=1", target).starts == 100);
+  CHECK(fit("rbm:9:iterations=1", target).starts == 20);
+  FitOptions options;
+  options.validation = &target;
+  CHECK(fit("rbm:8:iterations=1", target, options).starts == 20);
 }
 
 TEST_CASE("every start reaches the best loss where that is convex, and a sufficient loss ends the search") {

@@ -34,7 +34,7 @@ enum class FitObjective {
 };
 
 struct FitOptions {
-  /// The number of starts: by default 20 from random weights (4 on samples), and 1 from a network.
+  /// The number of starts: by default 20 or 100 from random weights (4 on samples), and 1 from a network.
   std::optional<int> restarts;
   /// The most steps of L-BFGS in one trial: by default 2000.
   std::optional<int> iterations;
