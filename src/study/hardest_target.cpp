@@ -66,7 +66,8 @@ NetworkSummary find_hardest_target(const NetworkOptions& options) {
   task.add("method", task.row.method);
   task.add_errors();
   task.add("error_kl_bits", task.row.error_kl / std::numbers::ln2);
-  task.add("verdict", found.hardest.best().misses ? "hard" : "fitted",
+  const char* const verdict = found.hardest.best().misses ? "hard" : "fitted";
+  task.add("verdict", found.is_decided ? verdict : "undecided",
            "is evidence, not proof: the search may have missed a better fit, or a harder target");
   NetworkSummary summary = task.finish(std::move(measured));
   summary.kernel = target;

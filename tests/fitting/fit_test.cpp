@@ -1,5 +1,6 @@
 #include "beliefbench/fitting/fit.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <string>

@@ -66,6 +66,7 @@ TEST_CASE("the search finds the known worst cases") {
   CHECK(std::abs(bits_missed(found.hardest) - bits) < 1e-5);
   CHECK(found.hardest.best().misses);
   CHECK(found.restarts == 40);
+  CHECK(found.is_decided);
   CHECK(found.tried_all_supports == (k + n <= 4));
   CHECK(found.cut_short_by == SearchLimit::kNone);
 }
@@ -114,8 +115,26 @@ TEST_CASE("a search that is asked to stop gives what it has, and says so") {
   CHECK(found.cut_short_by == SearchLimit::kRequest);
   CHECK_THAT(found.remark, HasText("a request to stop"));
   CHECK(found.restarts == 32);
+  CHECK_FALSE(found.is_decided);
   CHECK(bits_missed(found.hardest) > 0.83);
   CHECK_THROWS_AS(find_hardest("rbm:1", {0, 3}, options), Cancelled);
+}
+
+TEST_CASE("fitting every target decides nothing unless the search ran to its end") {
+  CHECK(find_hardest("rbm:0", {0, 1}).is_decided);
+  std::atomic<bool> stop = false;
+  const HardestOptions options{.stop_requested = [&] { return stop.load(); },
+                               .on_progress = [&](int, int, const std::string&) { stop = true; }};
+  const HardestResult found = find_hardest("rbm:0", {0, 1}, options);
+  CHECK_FALSE(found.hardest.best().misses);
+  CHECK_FALSE(found.is_decided);
+}
+
+TEST_CASE("too few iterations do not make a universal size look hard") {
+  const HardestResult found = find_hardest("rbm:1", {0, 2}, {.restarts = 16, .iterations = 3});
+  CHECK(found.hardest.best().misses);
+  CHECK_FALSE(found.is_decided);
+  CHECK(found.cut_short_by == SearchLimit::kIterations);
 }
 
 TEST_CASE("hardest writes a target on which fit finds the same error") {
@@ -139,6 +158,7 @@ TEST_CASE("hardest says when time cut it short") {
   const auto found = sandbox.run("hardest --architecture rbm:1 --n 3 --restarts 1000000 --max-seconds 1 --out t.h5");
   CHECK(found.exit_code == 0);
   CHECK_THAT(found.err, HasText("cut short by the limit of 1 s"));
+  CHECK_THAT(found.out, HasText("undecided"));
   CHECK(read_kernel_shape(sandbox.path("t.h5")) == KernelShape{0, 3});
 }
 

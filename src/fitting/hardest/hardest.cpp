@@ -32,6 +32,8 @@ constexpr int kRandomMasses = 64;
 constexpr double kClimbHandicap = 0.999;
 // Within this multiple of the tolerance, a fit in total variation may yet meet it.
 constexpr double kNearMiss = 20;
+// A fit had not converged if further steps take its KL below this share.
+constexpr double kConvergedShare = 0.99;
 
 struct Contender {
   FittedTarget fitted;
@@ -106,8 +108,16 @@ class HardestSearch {
     Contender& winner = *std::ranges::max_element(contenders_, {}, [](const Contender& contender) {
       return std::tuple(contender.fitted.best().misses, contender.restarts, contender.hardness());
     });
-    return {std::move(winner.fitted),          winner.restarts, static_cast<int>(contenders_.size()),
-            swept_all && lists_all_supports(), limit_,          remark()};
+    const bool is_decided = winner.fitted.best().misses
+                                ? winner.restarts >= options_.restarts && has_converged(winner.fitted)
+                                : limit_ == SearchLimit::kNone;
+    return {.hardest = std::move(winner.fitted),
+            .restarts = winner.restarts,
+            .targets_tried = static_cast<int>(contenders_.size()),
+            .tried_all_supports = swept_all && lists_all_supports(),
+            .is_decided = is_decided,
+            .cut_short_by = limit_,
+            .remark = remark()};
   }
 
  private:
@@ -189,6 +199,21 @@ class HardestSearch {
         });
   }
 
+  /// Goes on from the best fit for the default number of steps, since too few make any target look hard.
+  bool has_converged(const FittedTarget& fitted) {
+    TargetFitter patient = fitter_;
+    patient.options.iterations.reset();
+    bool gains = false;
+    ++steps_;
+    const bool ended = run_jobs(
+        1, [&](std::size_t, std::uint64_t) { return patient.from(fitted.best().network, fitted.target); },
+        [&](std::size_t, const MeasuredFit& fit) {
+          gains = !fit.misses || fit.kl < kConvergedShare * fitted.best().kl;
+        });
+    if (gains && limit_ == SearchLimit::kNone) limit_ = SearchLimit::kIterations;
+    return ended && !gains;
+  }
+
   /// Does the jobs side by side, each with a seed of its own, and then takes their results in order. Returns false if
   /// the stage was ended before all were done.
   template <class Work, class Take>
@@ -233,6 +258,8 @@ class HardestSearch {
 
   std::string remark() const {
     if (limit_ == SearchLimit::kNone) return {};
+    if (limit_ == SearchLimit::kIterations)
+      return fmt::format("the best fit was cut short by {}, as more steps improve it", field_name("iterations"));
     return fmt::format(
         "cut short by {} while {}",
         limit_ == SearchLimit::kTime ? fmt::format("the limit of {:g} s", options_.max_seconds) : "a request to stop",

@@ -35,7 +35,9 @@ struct HardestResult {
   int restarts = 0;
   int targets_tried = 0;
   bool tried_all_supports = false;
-  /// kNone, kTime or kRequest.
+  /// Whether the target passed the whole check, if it is missed; or else whether the search ran to its end.
+  bool is_decided = false;
+  /// kIterations if more steps still better the best fit.
   SearchLimit cut_short_by = SearchLimit::kNone;
   /// One line on how it was cut short, or nothing.
   std::string remark = {};
