@@ -88,6 +88,11 @@ TEST_CASE("unlucky fits do not make a universal size look hard") {
   CHECK_FALSE(finds_hard_target(kFinalistRestarts, seed));
 }
 
+TEST_CASE("states of little mass do not make a universal size look hard") {
+  // This seed draws a target with 99% of its mass on one state, which random starts miss by 1e-4.
+  CHECK_FALSE(find_hardest("rbm:3", {0, 3}, {.restarts = 64, .seed = 1}).hardest.best().misses);
+}
+
 TEST_CASE("a target is not hard if only the fit in total variation meets the tolerance") {
   // Of independent bits, the least KL misses two opposite corners by 1/2, and the least variation by sqrt(2) - 1.
   CHECK_FALSE(find_hardest("rbm:0", {0, 2}, {.restarts = 16, .tolerance = 0.49}).hardest.best().misses);

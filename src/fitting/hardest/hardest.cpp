@@ -32,6 +32,9 @@ constexpr int kRandomMasses = 64;
 constexpr double kClimbHandicap = 0.999;
 // Within this multiple of the tolerance, a fit in total variation may yet meet it.
 constexpr double kNearMiss = 20;
+// A miss under this total variation may lie only in states of little mass, which a descent from random weights
+// neglects.
+constexpr double kFaintMiss = 1e-3;
 // A fit had not converged if further steps take its KL below this share.
 constexpr double kConvergedShare = 0.99;
 
@@ -157,31 +160,38 @@ class HardestSearch {
   /// need none until they lead.
   void settle(std::size_t count, int most_restarts) {
     const int restarts = std::min(most_restarts, options_.restarts);
+    // kOnward goes on from the best fit, which may have run out of steps.
+    enum class Way { kOnward, kKl, kTv, kFlattened };
     struct Job {
       Contender* contender;
-      int restarts;  ///< With none, it goes on from the best fit, which may have run out of steps.
-      FitObjective objective = FitObjective::kKl;
+      Way way;
+      int restarts = 0;
     };
     std::vector<Job> jobs;
     const auto refit = [&](std::size_t job, std::uint64_t seed) {
       const FittedTarget& fitted = jobs[job].contender->fitted;
-      return jobs[job].restarts > 0 ? fitter_.from_random(fitted.target, jobs[job].restarts, seed, jobs[job].objective)
-                                    : fitter_.from(fitted.best().network, fitted.target);
+      const Way way = jobs[job].way;
+      if (way == Way::kOnward) return fitter_.from(fitted.best().network, fitted.target);
+      if (way == Way::kFlattened) return fitter_.from_flattened(fitted.target, jobs[job].restarts, seed);
+      return fitter_.from_random(fitted.target, jobs[job].restarts, seed,
+                                 way == Way::kTv ? FitObjective::kTv : FitObjective::kKl);
     };
     const auto keep = [&](std::size_t job, MeasuredFit fit) {
       Contender& contender = *jobs[job].contender;
-      if (jobs[job].objective == FitObjective::kKl) contender.restarts += jobs[job].restarts;
+      if (jobs[job].way == Way::kKl) contender.restarts += jobs[job].restarts;
       contender.fitted.add(std::move(fit));
     };
     do {
       jobs.clear();
       for (Contender* leader : leaders(count)) {
         const int more = std::min(std::max(leader->restarts - 1, kStartKinds), restarts - leader->restarts);
-        if (more > 0) jobs.push_back({leader, 0});
-        const bool is_near_miss = leader->fitted.best().tv < kNearMiss * options_.tolerance;
+        if (more > 0) jobs.push_back({leader, Way::kOnward});
+        const double miss = leader->fitted.best().tv;
         for (int left = more; left > 0; left -= kStartKinds) {
-          jobs.push_back({leader, std::min(left, kStartKinds)});
-          if (is_near_miss) jobs.push_back({leader, std::min(left, kStartKinds), FitObjective::kTv});
+          const int starts = std::min(left, kStartKinds);
+          jobs.push_back({leader, Way::kKl, starts});
+          if (miss < kNearMiss * options_.tolerance) jobs.push_back({leader, Way::kTv, starts});
+          if (miss < kFaintMiss) jobs.push_back({leader, Way::kFlattened, starts});
         }
       }
       steps_ += static_cast<int>(jobs.size());
@@ -258,8 +268,7 @@ class HardestSearch {
 
   std::string remark() const {
     if (limit_ == SearchLimit::kNone) return {};
-    if (limit_ == SearchLimit::kIterations)
-      return fmt::format("the best fit was cut short by {}, as more steps improve it", field_name("iterations"));
+    if (limit_ == SearchLimit::kIterations) return "the best fit was cut short by the limit on iterations";
     return fmt::format(
         "cut short by {} while {}",
         limit_ == SearchLimit::kTime ? fmt::format("the limit of {:g} s", options_.max_seconds) : "a request to stop",

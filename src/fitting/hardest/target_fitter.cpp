@@ -7,6 +7,7 @@
 #include "beliefbench/evaluation/distance.hpp"
 #include "beliefbench/evaluation/evaluate.hpp"
 #include "beliefbench/model/errors.hpp"
+#include "fitting/hardest/supports.hpp"
 
 namespace beliefbench::fitting {
 namespace {
@@ -19,6 +20,12 @@ MeasuredFit measured_fit(FitResult result, const Kernel& target, double toleranc
   const Distance error = distance(target, evaluation.kernel);
   return {std::move(result.network), std::move(evaluation.kernel), error.kl, error.tv,
           !(error.tv + evaluation.error_bound <= tolerance)};
+}
+
+Kernel square_root(Kernel kernel) {
+  for (double& mass : kernel.values()) mass = std::sqrt(mass);
+  scale_rows(kernel);
+  return kernel;
 }
 
 }  // namespace
@@ -44,6 +51,11 @@ MeasuredFit TargetFitter::from_random(const Kernel& target, int restarts, std::u
   own.seed = seed;
   own.objective = objective;
   return measured_fit(fit(architecture, target, own), target, options.tolerance);
+}
+
+MeasuredFit TargetFitter::from_flattened(const Kernel& target, int restarts, std::uint64_t seed) const {
+  const Kernel flatter = square_root(target);
+  return from(from(from_random(square_root(flatter), restarts, seed).network, flatter).network, target);
 }
 
 MeasuredFit TargetFitter::from(const Network& start, const Kernel& target) const {

@@ -42,6 +42,8 @@ struct TargetFitter {
 
   MeasuredFit from_random(const Kernel& target, int restarts, std::uint64_t seed,
                           FitObjective objective = FitObjective::kKl) const;
+  /// Fits the fourth root of the masses from random starts, and goes on to their square root and then to the target.
+  MeasuredFit from_flattened(const Kernel& target, int restarts, std::uint64_t seed) const;
   MeasuredFit from(const Network& start, const Kernel& target) const;
 };
 
