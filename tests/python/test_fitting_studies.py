@@ -62,7 +62,8 @@ def test_tightness_blames_the_fitter_at_a_size_that_is_proven(program, repositor
         exec "{program}" "$@"
     """)
     feeble.chmod(0o755)
-    line = study_line(Ladder(str(feeble), tmp_path, FAMILIES[1], k=0, n=2), tmp_path)
+    (tmp_path / "work").mkdir()
+    line = study_line(Ladder(str(feeble), tmp_path / "work", FAMILIES[1], k=0, n=2), tmp_path)
     assert line[:5] == [0, 2, 1, "the fitter fails at 1", "1 (`rbm`)"]
 
 
