@@ -47,16 +47,17 @@ class Evaluation:
 class HardestTarget:
     """The target that a search found hardest, 2^k by 2^n, with the best network for it and that network's errors.
 
-    `figures` has all that `hardest` prints, and `notes` its caveats.
+    `verdict` is "hard", "fitted" or "undecided". `figures` has all that `hardest` prints, and `notes` its caveats.
 
     >>> found = bb.hardest("rbm:0", n=3)
-    >>> bb.evaluate(found.network, found.target).error_tv == found.error_tv, found.figures["verdict"]
+    >>> bb.evaluate(found.network, found.target).error_tv == found.error_tv, found.verdict
     (True, 'hard')
     """
 
     target: Reals = field(repr=False)
     network: Network = field(repr=False)
     figures: dict[str, Any] = field(repr=False)
+    verdict: str
     error_kl: float
     error_tv: float
     notes: list[str]
@@ -184,4 +185,4 @@ def hardest(architecture: str, n: int, k: int = 0, progress: bool = True, **sett
     keywords = {"architecture": architecture, "n": n, "k": k, **settings}
     figures, notes, network, kernel, _ = _run_task("hardest", keywords, progress=progress)
     best_fit = Network._of(network, figures)
-    return HardestTarget(kernel, best_fit, figures, figures["error_kl"], figures["error_tv"], notes)
+    return HardestTarget(kernel, best_fit, figures, figures["verdict"], figures["error_kl"], figures["error_tv"], notes)

@@ -49,7 +49,9 @@ std::vector<Option> with_setting_options(std::vector<Option> own, Task task, con
       {"Limits", {"max-seconds", "max-memory", "jobs"}},
       {"Reading a file of samples", target_setting_names()}};
   for (const auto& [name, help, is_listed] : settings_of(task)) {
-    own.push_back({"--" + name, help, required.contains(name) ? Option::kRequired : Option::kValue});
+    own.push_back(required.contains(name)
+                      ? Option{"--" + name, help.substr(0, help.find(" (default")), Option::kRequired}
+                      : Option{"--" + name, help, Option::kValue});
     for (const auto& [group, names] : groups) {
       if (std::ranges::count(names, name) > 0) own.back().group = group;
     }

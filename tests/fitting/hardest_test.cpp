@@ -142,6 +142,12 @@ TEST_CASE("too few iterations do not make a universal size look hard") {
   CHECK(found.cut_short_by == SearchLimit::kIterations);
 }
 
+TEST_CASE("a miss within rounding decides nothing") {
+  const HardestResult found = find_hardest("rbm:0", {0, 1}, {.restarts = 8, .tolerance = 1e-20});
+  CHECK(found.hardest.best().misses);
+  CHECK_FALSE(found.is_decided);
+}
+
 TEST_CASE("hardest writes a target on which fit finds the same error") {
   const testing::Sandbox sandbox;
   const auto found = sandbox.run("hardest --architecture rbm:1 --n 3 --restarts 16 --out target.h5 --format json");
@@ -165,6 +171,10 @@ TEST_CASE("hardest says when time cut it short") {
   CHECK_THAT(found.err, HasText("cut short by the limit of 1 s"));
   CHECK_THAT(found.out, HasText("undecided"));
   CHECK(read_kernel_shape(sandbox.path("t.h5")) == KernelShape{0, 3});
+}
+
+TEST_CASE("the help of hardest gives no default for its required size") {
+  CHECK_THAT(testing::Sandbox().run("hardest --help").out, HasText("Output bits\n"));
 }
 
 TEST_CASE("hardest refuses what it cannot search") {

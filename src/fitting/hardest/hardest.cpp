@@ -37,6 +37,8 @@ constexpr double kNearMiss = 20;
 constexpr double kFaintMiss = 1e-3;
 // A fit had not converged if further steps take its KL below this share.
 constexpr double kConvergedShare = 0.99;
+// A descent to 0 may stall at a few times 1e-12, so a KL under this says nothing against the architecture.
+constexpr double kLeastResolvedKl = 1e-10;
 
 struct Contender {
   FittedTarget fitted;
@@ -111,9 +113,10 @@ class HardestSearch {
     Contender& winner = *std::ranges::max_element(contenders_, {}, [](const Contender& contender) {
       return std::tuple(contender.fitted.best().misses, contender.restarts, contender.hardness());
     });
-    const bool is_decided = winner.fitted.best().misses
-                                ? winner.restarts >= options_.restarts && has_converged(winner.fitted)
-                                : limit_ == SearchLimit::kNone;
+    const MeasuredFit& best = winner.fitted.best();
+    const bool is_decided = best.misses ? winner.restarts >= options_.restarts && best.kl >= kLeastResolvedKl &&
+                                              has_converged(winner.fitted)
+                                        : limit_ == SearchLimit::kNone;
     return {.hardest = std::move(winner.fitted),
             .restarts = winner.restarts,
             .targets_tried = static_cast<int>(contenders_.size()),
