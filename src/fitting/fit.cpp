@@ -73,7 +73,7 @@ FitResult fit_further(const Network& start, const Target& target, const FitOptio
   plan.centre = fitting::parameters_of(start);
   plan.centre_was_given = true;
   // Centring would round the weights, and a start's small biases would be lost beside its large weights.
-  plan.centred = false;
+  plan.kinds = {fitting::StartKind()};
   FitResult result = search_under(std::move(plan), options);
   if (const auto architecture = fitting::architecture_of(shape)) result.architecture = architecture->name();
   return result;

@@ -21,6 +21,18 @@ constexpr int kDefaultIterations = 2000;
 // Up to this many units, a start takes milliseconds, and 20 of them often miss a fit that exists.
 constexpr int kMostUnitsOfTinyNetwork = 12;
 
+// No one kind suits all targets: some optima are reached only from large weights, or only under a weak decay. An RBM
+// gains from centring, and from small biases, since a large one leaves its unit always on or always off. A shallow
+// network reaches some targets, such as parity, more often without either.
+std::vector<StartKind> start_kinds(const Shape& shape) {
+  if (shape.rbm_hidden) {
+    return {{1, 0.2, 1e-4, true}, {0.5, 0.1, 1e-5, true}, {2, 0.4, 1e-4, true}, {4, 0.8, 1e-3, true},
+            {1, 0.2, 1e-5, true}, {2, 0.4, 1e-3, true},   {4, 0.8, 1e-4, true}, {2, 0.4, 1e-5, true}};
+  }
+  return {{1, 0.2, 1e-4, true}, {1, 1, 1e-4}, {2, 0.4, 1e-3, true}, {2, 2, 1e-4},
+          {0.5, 1, 1e-4, true}, {1, 1, 1e-4}, {4, 0.8, 1e-5, true}, {1, 1, 1e-5}};
+}
+
 void check_counts(std::string_view what, KernelShape own, std::span<const double> counts, const Shape& shape) {
   if (own.k != shape.k || own.n != shape.n) {
     throw InputError(fmt::format("the {} counts have k = {} and n = {}, but the target has k = {} and n = {}", what,
@@ -77,7 +89,7 @@ SearchPlan default_plan(const Shape& shape, const Kernel& target, const FitOptio
           .centre = std::vector<double>(static_cast<std::size_t>(size_of(shape).parameters)),
           // From tiny weights the hidden units hardly differ, and the descent stalls.
           .spread = 1,
-          .centred = true,
+          .kinds = start_kinds(shape),
           .restarts = is_tiny && validation == nullptr ? 100 : 20,
           .iterations = kDefaultIterations,
           .stall_share = 1e-5,

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cmath>
 #include <limits>
@@ -20,26 +19,6 @@
 
 namespace beliefbench::fitting {
 namespace {
-
-struct StartKind {
-  /// Times the plan's spread.
-  double weight_scale = 1;
-  double bias_scale = 1;
-  /// Left alone, some weights grow into the thousands early on, where their units saturate and no gradient brings them
-  /// back. A little decay at first prevents that, but also erases units that matter little.
-  double warm_up_decay = 1e-4;
-};
-
-// No one kind suits all targets: some optima are reached only from large weights, or only under a weak decay. Biases
-// are small, since a large one leaves its unit always on or always off.
-constexpr auto kCentredStarts = std::to_array<StartKind>({{1, 0.2, 1e-4},
-                                                          {0.5, 0.1, 1e-5},
-                                                          {2, 0.4, 1e-4},
-                                                          {4, 0.8, 1e-3},
-                                                          {1, 0.2, 1e-5},
-                                                          {2, 0.4, 1e-3},
-                                                          {4, 0.8, 1e-4},
-                                                          {2, 0.4, 1e-5}});
 
 /// Thrown out of a trial that need not go on.
 struct TrialEnded : std::exception {};
@@ -63,7 +42,6 @@ class Search {
       : plan_(plan),
         options_(options),
         decayed_(weight_mask(plan.shape)),
-        centring_(plan.centred ? Centring(plan.shape) : Centring()),
         decays_(static_cast<int>(plan.weight_decays.size())),
         trials_(decays_ + plan.restarts - 1),
         last_needed_(trials_ - 1),
@@ -81,7 +59,7 @@ class Search {
                                  field_name("max_seconds")));
     }
     Candidate& winner = best_.candidate;
-    centring_.to_parameters(winner.point);
+    centring_of(best_.restart).to_parameters(winner.point);
     // Whether later starts ended depends on the threads.
     if (winner.meets_tolerance) scores_.resize(best_.restart + 1);
     const auto starts_up_to = [&](double most) {
@@ -102,15 +80,14 @@ class Search {
   }
 
  private:
-  StartKind kind_of(int restart) const {
-    return plan_.centred ? kCentredStarts[restart % kCentredStarts.size()] : StartKind();
-  }
+  const StartKind& kind_of(int restart) const { return plan_.kinds[restart % plan_.kinds.size()]; }
+  Centring centring_of(int restart) const { return kind_of(restart).centred ? Centring(plan_.shape) : Centring(); }
 
   std::vector<double> start_of(int restart) const {
     std::vector<double> point = plan_.centre;
     if (plan_.centre_was_given && restart == 0) return point;
     Random random(Random(options_.seed).bits() + static_cast<std::uint64_t>(restart));
-    const StartKind kind = kind_of(restart);
+    const StartKind& kind = kind_of(restart);
     for (std::size_t index = 0; index < point.size(); ++index)
       point[index] += (decayed_[index] > 0 ? kind.weight_scale : kind.bias_scale) * plan_.spread * random.normal();
     return point;
@@ -143,7 +120,8 @@ class Search {
     const bool warms_up = !plan_.validates && (!plan_.centre_was_given || restart > 0);
     const double warm_up_decay = warms_up ? kind_of(restart).warm_up_decay : 0;
     const auto make_loss = [&](double softness) { return plan_.make_loss(checkpoint, softness); };
-    const TrialSettings settings{options_,           make_loss,     centring_,
+    const Centring centring = centring_of(restart);
+    const TrialSettings settings{options_,           make_loss,     centring,
                                  entry.weight_decay, decayed_,      plan_.iterations,
                                  plan_.stall_share,  warm_up_decay, on_step};
     bool finished = true;
@@ -202,7 +180,6 @@ class Search {
   const FitOptions& options_;
   const Stopwatch stopwatch_;
   const std::vector<double> decayed_;
-  const Centring centring_;
   const int decays_;
   const int trials_;
   double chosen_decay_ = 0;

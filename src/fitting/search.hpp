@@ -10,6 +10,17 @@
 
 namespace beliefbench::fitting {
 
+struct StartKind {
+  /// Times the plan's spread.
+  double weight_scale = 1;
+  double bias_scale = 1;
+  /// Left alone, some weights grow into the thousands early on, where their units saturate and no gradient brings them
+  /// back. A little decay at first prevents that, but also erases units that matter little.
+  double warm_up_decay = 1e-4;
+  /// Whether it is drawn, and descends, in the coordinates of Centring.
+  bool centred = false;
+};
+
 /// What a fit will try, with every default filled in.
 struct SearchPlan {
   Shape shape;
@@ -22,9 +33,8 @@ struct SearchPlan {
   std::vector<double> centre;
   double spread = 1;
   bool centre_was_given = false;
-  /// Whether the search goes in the coordinates of Centring. The starts then take turns at several multiples of the
-  /// spread.
-  bool centred = false;
+  /// The starts take turns at these.
+  std::vector<StartKind> kinds = {StartKind()};
   int restarts = 0;
   int iterations = 0;
   /// See TrialSettings.

@@ -79,6 +79,13 @@ TEST_CASE("each objective wins by its own measure") {
   CHECK(by_kl.kl < by_tv.kl);
 }
 
+TEST_CASE("a shallow network finds parity, which centred starts nearly always miss") {
+  const Kernel target = generate_target("parity", 1, 4, 1);
+  FitOptions options = with_effort(600, 2000);
+  options.tolerance = 1e-3;
+  CHECK(error_of(fit("shallow:7", target, options).network, target).tv < 1e-3);
+}
+
 TEST_CASE("varied starts find the rare optimum of twelve states, and few of them do") {
   Kernel target(0, 4);
   for (const State x : {0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 13, 14}) target(0, x) = 1.0 / 12;
