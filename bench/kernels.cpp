@@ -6,7 +6,7 @@
 #include "evaluation/dense.hpp"
 #include "evaluation/lazy/planner.hpp"
 #include "evaluation/lazy/state.hpp"
-#include "evaluation/rbm_top.hpp"
+#include "evaluation/rbm/top.hpp"
 #include "evaluation/shallow/phases.hpp"
 #include "support.hpp"
 

@@ -6,7 +6,7 @@
 #include "evaluation/butterfly/butterfly.hpp"
 #include "evaluation/dense.hpp"
 #include "evaluation/lazy/lazy.hpp"
-#include "evaluation/rbm_top.hpp"
+#include "evaluation/rbm/top.hpp"
 #include "evaluation/reference.hpp"
 #include "evaluation/renumbering.hpp"
 #include "evaluation/square_layer.hpp"

@@ -8,8 +8,8 @@
 #include "beliefbench/numerics/parallel.hpp"
 #include "constructions/units.hpp"
 #include "evaluation/networks.hpp"
-#include "evaluation/rbm_narrow_units.hpp"
-#include "evaluation/rbm_top.hpp"
+#include "evaluation/rbm/narrow_units.hpp"
+#include "evaluation/rbm/top.hpp"
 #include "numerics/exact_sum.hpp"
 
 namespace beliefbench::testing {

@@ -7,7 +7,7 @@
 #include <limits>
 #include <utility>
 
-#include "evaluation/rbm_top.hpp"
+#include "evaluation/rbm/top.hpp"
 #include "evaluation/square_layer.hpp"
 #include "evaluation/support/sparse_distribution.hpp"
 #include "evaluation/work_meter.hpp"

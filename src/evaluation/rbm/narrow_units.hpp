@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "evaluation/rbm_subcubes.hpp"
-#include "evaluation/rbm_view.hpp"
+#include "evaluation/rbm/subcubes.hpp"
+#include "evaluation/rbm/view.hpp"
 #include "model/limits.hpp"
 
 namespace beliefbench::evaluation {
@@ -18,7 +18,7 @@ struct StateLog {
 };
 
 /// Sums an RBM's visible biases and its narrow hidden units: those that are a few constants on subcubes
-/// (rbm_subcubes.hpp). The other units are broad, and are left to the caller.
+/// (subcubes.hpp). The other units are broad, and are left to the caller.
 ///
 /// A constant is added to each state of its subcube, or to a table over sets, whose subset sums are taken once at the
 /// end. There a subcube with m bits held at 0 takes 2^m entries of alternating sign, as the product of those bits'

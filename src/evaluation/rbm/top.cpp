@@ -1,4 +1,4 @@
-#include "evaluation/rbm_top.hpp"
+#include "evaluation/rbm/top.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,9 +8,9 @@
 #include "beliefbench/numerics/parallel.hpp"
 #include "evaluation/logits.hpp"
 #include "evaluation/outcomes.hpp"
-#include "evaluation/rbm_factor_tables.hpp"
-#include "evaluation/rbm_narrow_units.hpp"
-#include "evaluation/rbm_view.hpp"
+#include "evaluation/rbm/factor_tables.hpp"
+#include "evaluation/rbm/narrow_units.hpp"
+#include "evaluation/rbm/view.hpp"
 
 namespace beliefbench::evaluation {
 namespace {

@@ -1,4 +1,4 @@
-#include "evaluation/rbm_narrow_units.hpp"
+#include "evaluation/rbm/narrow_units.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,7 @@
 
 #include "beliefbench/numerics/parallel.hpp"
 #include "evaluation/logits.hpp"
-#include "evaluation/rbm_factor_tables.hpp"
+#include "evaluation/rbm/factor_tables.hpp"
 #include "numerics/checkpoint.hpp"
 
 namespace beliefbench::evaluation {

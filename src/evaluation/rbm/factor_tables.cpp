@@ -1,4 +1,4 @@
-#include "evaluation/rbm_factor_tables.hpp"
+#include "evaluation/rbm/factor_tables.hpp"
 
 #include <algorithm>
 #include <array>
