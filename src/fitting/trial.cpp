@@ -83,8 +83,7 @@ class Trial {
     const double loss = minimises_tv() ? figures_.tv : figures_.kl;
     const double score =
         validates ? -figures_.validation_log_likelihood : loss + settings_.weight_decay * half_squares_;
-    const bool meets_tolerance = !validates && (figures_.tv <= kToleranceShare * settings_.options.tolerance ||
-                                                loss <= settings_.options.sufficient_loss);
+    const bool meets_tolerance = !validates && figures_.tv <= kToleranceShare * settings_.options.tolerance;
     if (score < best_.score || meets_tolerance) best_ = {point_, figures_, score, meets_tolerance, iteration_};
     settings_.on_step(iteration_, best_);
     return validates ? iteration_ - best_.iteration < kPatience : !meets_tolerance;

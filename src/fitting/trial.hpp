@@ -19,7 +19,6 @@ struct Candidate {
   Figures figures = {};
   /// Lower is better: the validation loss if there is one, otherwise what was minimised.
   double score = std::numeric_limits<double>::infinity();
-  /// Or has a sufficient loss.
   bool meets_tolerance = false;
   int iteration = 0;
 };

@@ -114,19 +114,12 @@ TEST_CASE("only a tiny network without validation has 100 starts by default") {
   CHECK(fit("rbm:8:iterations=1", target, options).starts == 20);
 }
 
-TEST_CASE("every start reaches the best loss where that is convex, and a sufficient loss ends the search") {
+TEST_CASE("every start reaches the best loss where that is convex") {
   const Kernel target = generate_target("dirichlet", 0, 4, 1);
   FitOptions options = with_effort(7, 500);
   const FitResult all = fit("rbm:0", target, options);
   CHECK(all.starts == 7);
   CHECK(all.starts_at_best == 7);
-  options.sufficient_loss = 1.01 * all.kl;
-  const FitResult early = fit("rbm:0", target, options);
-  CHECK(early.starts == 1);
-  CHECK(early.kl <= options.sufficient_loss);
-  CHECK(early.iteration < all.iteration);
-  options.validation = &target;
-  CHECK(fit("rbm:0", target, options).starts == 7);
 }
 
 TEST_CASE("each architecture fits a small kernel to the tolerance") {

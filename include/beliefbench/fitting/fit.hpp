@@ -57,8 +57,6 @@ struct FitOptions {
   /// In place of `validation`, for a fit to samples.
   const Samples* validation_samples = nullptr;
   FitObjective objective = FitObjective::kKl;
-  /// The first trial whose loss falls to this ends the fit, as if within the tolerance. Not used with validation.
-  double sufficient_loss = -std::numeric_limits<double>::infinity();
 };
 
 struct FitResult {
