@@ -26,8 +26,8 @@ void split_misfire(const Move& move, NarrowState flip, double rate, LazyBatch& b
 
 }  // namespace
 
-bool MoveReader::read_unit(const Layer& layer, int unit, const RowPattern& pattern, StepErrors& errors,
-                           LazyBatch& batch) {
+[[gnu::always_inline]] inline bool MoveReader::read_unit(const Layer& layer, int unit, const RowPattern& pattern,
+                                                         StepErrors& errors, LazyBatch& batch) {
   const UnitShape shape(layer, unit, pattern, limits_.blunt_logit);
   if (shape.row.size + std::abs(shape.weights[unit]) + std::abs(layer.biases[unit]) > kModerateRow) return false;
   const std::size_t first_move = batch.moves.size();

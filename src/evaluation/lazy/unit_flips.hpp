@@ -146,7 +146,7 @@ class UnitLister {
       add_misfire(state ^ (rest & -rest), logit - SplitSum::of(unit_.cost(rest)));
   }
 
-  void add_twins() {
+  [[gnu::always_inline]] void add_twins() {
     const std::array logits{unit_.top, unit_.top - SplitSum::of(unit_.row.costs[0])};
     const int centre_end = (unit_.centre & unit_.cheap) != 0 ? 1 : 0;
     add_source(unit_.centre & ~unit_.cheap, logits[centre_end], unit_.cheap);
