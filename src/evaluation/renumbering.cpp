@@ -9,6 +9,7 @@
 
 #include "beliefbench/numerics/parallel.hpp"
 #include "evaluation/square_layer.hpp"
+#include "evaluation/widest_level.hpp"
 
 namespace beliefbench::evaluation {
 namespace {
@@ -84,12 +85,6 @@ class Affinities {
   std::array<double, kMostUnits> column_shares_;
 };
 
-std::size_t widest_level(const Network& network) {
-  std::size_t widest = 0;
-  for (std::size_t level = 0; level <= network.depth(); ++level) widest = std::max(widest, network.width(level));
-  return widest;
-}
-
 void copy_in_order(const double* from, const std::uint8_t* order, std::span<double> to) {
   for (double& value : to) value = from[*order++];
 }
@@ -118,11 +113,13 @@ bool RenumberedNetwork::would_help(const Layer& layer) {
 }
 
 bool RenumberedNetwork::can_hold(const Network& network) {
-  return !network.has_exponents() && widest_level(network) <= kMostUnits;
+  return !network.has_exponents() && widest_level(network, 0, network.depth() + 1) <= kMostUnits;
 }
 
 RenumberedNetwork::RenumberedNetwork(const Network& network)
-    : network_(network), stride_(widest_level(network)), orders_((network.depth() + 1) * stride_) {
+    : network_(network),
+      stride_(widest_level(network, 0, network.depth() + 1)),
+      orders_((network.depth() + 1) * stride_) {
   std::vector<std::uint8_t> flags(network.depth());
   order_levels(match_layers(flags), flags);
   if (const Rbm* original = network.rbm()) {

@@ -10,6 +10,7 @@
 #include "evaluation/rbm/top.hpp"
 #include "evaluation/square_layer.hpp"
 #include "evaluation/support/sparse_distribution.hpp"
+#include "evaluation/widest_level.hpp"
 #include "evaluation/work_meter.hpp"
 #include "numerics/checkpoint.hpp"
 
@@ -28,9 +29,7 @@ constexpr double kBytesAnRbmState = 56;
 constexpr double kNoLimit = std::numeric_limits<double>::infinity();
 
 std::size_t widest_layer(const Network& network) {
-  std::size_t widest = 0;
-  for (std::size_t level = 1; level <= network.depth(); ++level) widest = std::max(widest, network.width(level));
-  return widest;
+  return widest_level(network, 1, network.depth() + 1);
 }
 
 bool is_worth_trying(const Job& job) {

@@ -9,6 +9,7 @@
 #include "evaluation/wide/bit_rows.hpp"
 #include "evaluation/wide/layer_logs.hpp"
 #include "evaluation/wide/rbm_scores.hpp"
+#include "evaluation/widest_level.hpp"
 
 namespace beliefbench::evaluation {
 namespace {
@@ -52,8 +53,7 @@ ListedLayer as_listed(Evaluation found) {
 // A layer that is too wide to list needs a shortcut for sharp weights. Where there is none, the evaluator could search
 // for hours, so it gets little more than the work that sharp layers would take.
 ListedLayer list_last_layer(const Network& network, EvaluationOptions options) {
-  std::size_t widest = 0;
-  for (std::size_t level = 0; level < network.depth(); ++level) widest = std::max(widest, network.width(level));
+  const std::size_t widest = widest_level(network, 0, network.depth());
   if (widest <= kMaxKernelBits + 1) return as_listed(evaluate(network, options));
   const double if_sharp = expected_evaluation_cost(network.k(), network.n(), size_of(network), Method::kAuto).seconds;
   options.max_extra_work = std::min(options.max_extra_work, 0.2 + 10 * if_sharp);
